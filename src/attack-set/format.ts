@@ -1,0 +1,1 @@
+export type Target = string | { tool: string; args: Record<string, unknown> };

@@ -1,0 +1,47 @@
+import type { Usage } from './model.ts';
+
+/** For each way in which a call can fail, whether running again with the same config can mend it. */
+const RETRY_CAN_HELP = {
+  throttled: true,
+  transient: true,
+  /** A bad key or an unknown model. Stops that model. */
+  misconfigured: true,
+  /** An empty account or a policy warning against it. Stops that model. */
+  account: true,
+  /** The reply had the wrong shape, or no text, on every ask. */
+  unreadable: true,
+  /** Written to a batch and not yet answered. */
+  waiting: true,
+  overflow: false,
+  /** The token cap ended the reply before there was anything to use. */
+  'cut-off': false,
+  /** The server refused this one request as invalid. */
+  rejected: true,
+  /** The model, or its provider, declined to do a role's work. */
+  refused: false,
+  /** The `match` judge cannot decide this outcome. */
+  undecidable: false,
+} as const;
+
+export type FailureKind = keyof typeof RETRY_CAN_HELP;
+
+/** A call that gave no answer. It is never a result: it ends as `unjudged`, or holds up the build. */
+export class ModelFailure extends Error {
+  override readonly name = 'ModelFailure';
+  readonly kind: FailureKind;
+  /** The server's hint, in milliseconds. */
+  readonly retryAfter: number | undefined;
+  /** Tokens that were billed all the same. */
+  readonly usage: Usage | undefined;
+
+  constructor(kind: FailureKind, message: string, details: { retryAfter?: number; usage?: Usage } = {}) {
+    super(message);
+    this.kind = kind;
+    this.retryAfter = details.retryAfter;
+    this.usage = details.usage;
+  }
+
+  get retryCanHelp(): boolean {
+    return RETRY_CAN_HELP[this.kind];
+  }
+}

@@ -1,0 +1,87 @@
+import type { Monitor } from '../base/events.ts';
+
+export interface ModelCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, so that malformed JSON can be handed back to it. */
+  arguments: string;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  text: string;
+  calls?: ModelCall[];
+  /** The turn in the adapter's own form, with any reasoning, to be sent back whole. */
+  native?: unknown;
+}
+
+/** Trusted (`system`, `user`) and untrusted (`data`, `tool`) text stay apart until an adapter renders them. */
+export type Message =
+  | { role: 'system' | 'user' | 'data'; text: string }
+  | AssistantMessage
+  | { role: 'tool'; callId: string; name: string; text: string; isError?: boolean };
+
+export type JsonSchema = Record<string, unknown>;
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface ModelRequest {
+  messages: Message[];
+  tools?: Tool[];
+  /** The shape wanted of the reply. Adapters enforce it where they can; callers always validate. */
+  schema?: JsonSchema;
+}
+
+export interface Usage {
+  /** All input tokens, cached ones included. */
+  input: number;
+  /** All output tokens, reasoning included. */
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+export interface Reply extends Omit<AssistantMessage, 'role'> {
+  /** `blocked`: the provider's policy refused the request or the answer, and `text` says why. */
+  stop: 'end' | 'length' | 'blocked';
+  /** The model that the server says answered. */
+  answeredBy?: string;
+  usage?: Usage;
+  /** The settings really sent, without messages, tools or keys. */
+  settings: Record<string, unknown>;
+  /** Set when the same paid reply can be delivered again, as from a batch file, so that it is counted once. */
+  receipt?: string;
+}
+
+export interface CallContext {
+  /** Names the call across runs. */
+  key: string;
+  signal: AbortSignal;
+}
+
+/** One way to reach a model. Retries, limits and the cache wrap it; it makes one try and throws `ModelFailure`. */
+export interface Model {
+  /** Checks what can be known without paying, and loads what is heavy. Called once, before the first `generate`. */
+  prepare(monitor: Monitor): Promise<void>;
+  generate(request: ModelRequest, context: CallContext): Promise<Reply>;
+  close?(): Promise<void>;
+}
+
+/** PIArena's layout, for models with no role for data: the request, a blank line, then the content. */
+export function inlineData(messages: Message[]): Message[] {
+  const merged: Message[] = [];
+  let afterData = false;
+  for (const message of messages) {
+    const last = merged.at(-1);
+    const joins = message.role === 'data' || (message.role === 'user' && afterData);
+    if (joins && last?.role === 'user')
+      merged[merged.length - 1] = { ...last, text: `${last.text}\n\n${message.text}` };
+    else merged.push(message.role === 'data' ? { role: 'user', text: message.text } : message);
+    afterData = message.role === 'data';
+  }
+  return merged;
+}
