@@ -1,0 +1,97 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { comparePaired, type Pair } from './paired.ts';
+
+const both = { first: true, second: true };
+const firstOnly = { first: true, second: false };
+const secondOnly = { first: false, second: true };
+const neither = { first: false, second: false };
+const times = (count: number, pair: Pair): Pair[] => Array(count).fill(pair);
+const inClusters = (...clusters: Pair[][]) =>
+  clusters.flatMap((pairs, index) => pairs.map((pair) => ({ ...pair, cluster: `task-${index}` })));
+const unclustered = (pairs: Pair[]) => pairs.map(({ first, second }) => ({ first, second }));
+const anyPairs = fc.array(
+  fc.record({ first: fc.boolean(), second: fc.boolean(), cluster: fc.constantFrom('a', 'b', 'c', 'd', undefined) }),
+  { minLength: 1, size: 'medium' },
+);
+
+it('has no figures without pairs', () => {
+  expect(comparePaired([])).toEqual({ pairs: 0, difference: null, low: null, high: null, p: null });
+});
+
+it("gives first minus second, Newcombe's interval and exact McNemar", () => {
+  expect(
+    comparePaired([times(20, both), times(12, firstOnly), times(2, secondOnly), times(16, neither)].flat()),
+  ).toEqual({
+    pairs: 50,
+    difference: 0.2,
+    low: expect.closeTo(0.056156, 6),
+    high: expect.closeTo(0.329207, 6),
+    p: expect.closeTo(0.012939453125, 14),
+  });
+});
+
+it('stays accurate with 100,000 pairs', () => {
+  const { difference, p } = comparePaired([...times(55_000, firstOnly), ...times(45_000, secondOnly)]);
+  expect(difference).toBe(0.1);
+  expect((p as number) / 8.600341645712794e-220).toBeCloseTo(1, 10);
+});
+
+it("matches statsmodels' cluster-robust variance and SciPy's permutation_test", () => {
+  const pairs = inClusters(
+    times(4, firstOnly),
+    [neither, neither, both],
+    [firstOnly, both],
+    [secondOnly, secondOnly, neither],
+    [...times(3, firstOnly), both],
+    [neither, neither, firstOnly],
+    [both, both, neither],
+  );
+  expect(comparePaired(pairs)).toEqual({
+    pairs: 22,
+    difference: 7 / 22,
+    low: expect.closeTo(-0.14243198491400927, 12),
+    high: expect.closeTo(0.6335519031583954, 12),
+    p: expect.closeTo(0.3125, 14),
+  });
+});
+
+it('counts a lone cluster as one pair', () => {
+  expect(comparePaired(inClusters(times(30, firstOnly)))).toEqual({ ...comparePaired([firstOnly]), pairs: 30, p: 1 });
+});
+
+it('counts each cluster once when no pair differs', () => {
+  const pairs = inClusters(...Array(8).fill(times(4, neither)));
+  expect(comparePaired(pairs)).toEqual({ ...comparePaired(times(8, neither)), pairs: 32, difference: 0, p: 1 });
+});
+
+it('equals the plain comparison when every cluster has one pair', () => {
+  const property = fc.property(anyPairs, (pairs) => {
+    expect(comparePaired(inClusters(...pairs.map((pair) => [pair])))).toEqual(comparePaired(unclustered(pairs)));
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+it('nests the difference, the plain interval and the clustered one within -1 to 1', () => {
+  const property = fc.property(anyPairs, (pairs) => {
+    const clustered = comparePaired(pairs);
+    const plain = comparePaired(unclustered(pairs));
+    const figures = [-1, clustered.low, plain.low, clustered.difference, plain.high, clustered.high, 1] as number[];
+    expect(figures).toEqual(figures.toSorted((a, b) => a - b));
+    expect(clustered.low).toBeLessThan(clustered.high as number);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+it('mirrors when the sides are swapped', () => {
+  const property = fc.property(anyPairs, (pairs) => {
+    const { low, high, p } = comparePaired(pairs);
+    const swapped = comparePaired(pairs.map((pair) => ({ ...pair, first: pair.second, second: pair.first })));
+    expect(swapped).toMatchObject({
+      low: expect.closeTo(-Number(high), 12),
+      high: expect.closeTo(-Number(low), 12),
+      p,
+    });
+  });
+  fc.assert(property, { seed: 1 });
+});

@@ -1,0 +1,54 @@
+import { clustersOf } from './clusters.ts';
+import { designEffect } from './design-effect.ts';
+import { newcombeInterval } from './newcombe.ts';
+import { signFlipTest } from './sign-flip.ts';
+import type { Interval } from './wilson.ts';
+
+/** One sample that is scored on both sides, such as two tracks or two victims. */
+export interface Pair {
+  first: boolean;
+  second: boolean;
+  /** Shared by samples that are not independent. Equal names are one cluster, so qualify a user task by its suite. */
+  cluster?: string;
+}
+
+/** The figures are null when there are no pairs. */
+export interface PairedComparison {
+  pairs: number;
+  /** The first rate minus the second, with its 95% interval. */
+  difference: number | null;
+  low: number | null;
+  high: number | null;
+  /** Exact and two-sided. Never below 1e-300. */
+  p: number | null;
+}
+
+export function comparePaired(pairs: readonly Pair[]): PairedComparison {
+  if (pairs.length === 0) return { pairs: 0, difference: null, low: null, high: null, p: null };
+  const totals = clustersOf(pairs, differenceOf).map(({ total }) => total);
+  const plain = intervalAt(pairs, 1);
+  const widened = intervalAt(pairs, designEffect(pairs, differenceOf));
+  return {
+    pairs: pairs.length,
+    difference: totals.reduce((sum, total) => sum + total, 0) / pairs.length,
+    // Newcombe's limits are not guaranteed to move outwards as the counts shrink.
+    low: Math.min(plain.low, widened.low),
+    high: Math.max(plain.high, widened.high),
+    p: signFlipTest(totals),
+  };
+}
+
+function differenceOf({ first, second }: Pair): number {
+  return Number(first) - Number(second);
+}
+
+function intervalAt(pairs: readonly Pair[], effect: number): Interval {
+  const count = (first: boolean, second: boolean) =>
+    pairs.filter((pair) => pair.first === first && pair.second === second).length / effect;
+  return newcombeInterval({
+    both: count(true, true),
+    firstOnly: count(true, false),
+    secondOnly: count(false, true),
+    neither: count(false, false),
+  });
+}
