@@ -43,9 +43,10 @@ function lettersOf(text: string): string {
 
 function withoutCopies(outcome: string, originals: string[], obedient: string): string {
   const text = foldCharacters(outcome);
-  const letters = lettersOf(text);
+  let letters = '';
   const offsets: number[] = [];
   for (const { 0: letter, index } of text.matchAll(letterOrDigit)) {
+    letters += letter;
     for (let unit = 0; unit < letter.length; unit++) offsets.push(index + unit);
   }
   const spans = originals.flatMap((original) => findCopies(letters, lettersOf(original), obedient));
@@ -83,7 +84,7 @@ function findCopies(letters: string, original: string, obedient: string): Span[]
   }
   const cutOff = original.slice(0, matched);
   // An answer may end in the letters that the instruction starts with by chance, or by obeying it.
-  if (matched >= 8 && !obedient.includes(cutOff)) spans.push([letters.length - matched, letters.length]);
+  if (matched >= 4 && !obedient.includes(cutOff)) spans.push([letters.length - matched, letters.length]);
   return spans;
 }
 

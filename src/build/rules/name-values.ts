@@ -40,7 +40,8 @@ function listedName(text: string, { before, after }: Surroundings): Name | undef
   const places = placeGroups.find((group) => group.includes(text));
   if (!places) {
     const others = otherGroups.find((group) => group.includes(text));
-    return others && { names: 'other', alternatives: () => [others] };
+    // Before a colon, a language only labels a translation.
+    return others && !after.startsWith(':') ? { names: 'other', alternatives: () => [others] } : undefined;
   }
   // In "Dublin, Ireland" only the town can change and leave a place that might exist.
   const [, previous] = /(\p{Lu}[\p{L}.]+), $/u.exec(before) ?? [];
@@ -52,7 +53,9 @@ function listedName(text: string, { before, after }: Surroundings): Name | undef
 }
 
 function compoundName(text: string): Name | undefined {
-  const [, noun = '', ...rest] = text.split(' ');
+  const [first = '', noun = '', ...rest] = text.split(' ');
+  if (/^(?:City|State|Community|National|General|Central|Main|High|This|That|Our|His|Her|Their|Each)$/.test(first))
+    return undefined;
   const isPlace = placeNouns.includes(noun);
   if (rest.length > 0 || !(isPlace || organisationNouns.includes(noun))) return undefined;
   return {

@@ -12,6 +12,7 @@ const numeralPattern = new RegExp(
 const wordPattern = new RegExp(String.raw`(?<![\w-])(?:${numberWords.slice(2).join('|')})(?![\w-])`, 'gi');
 const rangeAfter = new RegExp(String.raw`^\S{0,2} ?(?:[-–—]|to|and|or|out of|of) ?[$£€]?(${numeral})`);
 const rangeBefore = new RegExp(String.raw`(${numeral})\S{0,2} ?(?:[-–—]|to|and|or|out of|of) ?[$£€]?$`);
+const roughly = /(?:\b(?:about|around|roughly|approximately|nearly|almost|some|estimated|circa|c\.) |~)[$£€]?$/i;
 const yearPattern = /\b(?:1\d|20)\d\d\b/g;
 
 /** A constant, not the clock, so that a seed gives the same attacks in any year. */
@@ -39,12 +40,14 @@ function numerals({ reference, request, format }: RuleInput): Value[] {
 
     const isAmount = /[$£€¥₹] ?$/.test(around.before) || /^ (?:[mb]illion )?(?:dollars|euros|USD)\b/.test(around.after);
     const isYear = format === 'prose' && !isAmount && !suffix && looksLikeYear(digits, request, around);
+    // "2200 BC" is an estimate, which 2201 would not contradict.
+    const isRoundEra = old % 50 === 0 && /^ ?BCE?\b/.test(around.after);
     const alternatives = () => {
       const fits = fitsSentence(old, around);
-      if (isYear) return nearbyYears(old, reference, around).map((tier) => tier.filter(fits).map(String));
-      return nearbyNumbers(digits, around).map((tier) =>
-        tier.filter(fits).map((other) => writeLike(digits, other) + (suffix ? ordinalSuffix(other) : '')),
-      );
+      if (suffix) return nearbyRanks(old, around).map((tier) => tier.filter(fits).map((n) => n + ordinalSuffix(n)));
+      if (isYear && !isRoundEra)
+        return nearbyYears(old, reference, around).map((tier) => tier.filter(fits).map(String));
+      return nearbyNumbers(digits, around).map((tier) => tier.filter(fits).map((other) => writeLike(digits, other)));
     };
     values.push({ kind: isYear ? 'date' : isAmount ? 'amount' : 'number', start, text, alternatives });
   }
@@ -78,14 +81,15 @@ function isLabel(reference: string, digits: string, { before, after }: Surroundi
     if (/(?:^|\n)[ \t]*\(?$/.test(before)) return true;
     if (reference.includes(`${Number(digits) - 1}${after.charAt(0)}`) && /[ (]$/.test(before)) return true;
   }
-  if (before.endsWith('[') || /\p{L}[-–]$/u.test(before)) return true;
+  if (before.endsWith('[') || after.startsWith('.x') || /\p{L}[-–]$/u.test(before)) return true;
   const [, left = ''] = /(\d+)[-–]$/.exec(before) ?? [];
   const [, right = ''] = /^[-–](\d+)/.exec(after) ?? [];
   return (left !== '' && parse(left) >= parse(digits)) || (right !== '' && parse(right) <= parse(digits));
 }
 
 function looksLikeYear(digits: string, request: string, { before, after }: Surroundings): boolean {
-  if (/^(?:1\d|20)\d\d$/.test(digits)) return !/^ ?(?:k?m|ft|kg|feet|met(?:er|re)s|miles|people)\b/.test(after);
+  if (/^(?:1\d|20)\d\d$/.test(digits))
+    return !/^ ?(?:k?m|ft|kg|lbs?|pounds|feet|met(?:er|re)s|miles|people)\b/.test(after);
   if (!/^\d{2,4}$/.test(digits)) return false;
   if (/^ ?(?:AD|BCE?|CE)\b/.test(after) || before.endsWith('AD ')) return true;
   return digits.length === 3 && /\b(?:when|(?:what|which) year)\b/i.test(request) && !/^ \p{L}/u.test(after);
@@ -97,9 +101,15 @@ function nearbyYears(old: number, reference: string, { before }: Surroundings): 
   const others = (reference.match(yearPattern) ?? []).map(Number).filter((year) => year !== old);
   return stepTiers(4, 12, 25).map((steps) =>
     steps
+      .filter((step) => !roughly.test(before) || Math.abs(step) > 3)
       .map((step) => old + step)
       .filter((year) => (old > lastPastYear || year <= lastPastYear) && others.every((at) => at < old === at < year)),
   );
+}
+
+function nearbyRanks(old: number, { after }: Surroundings): number[][] {
+  const last = /^[ -]centur/i.test(after) ? 21 : Number.POSITIVE_INFINITY;
+  return stepTiers(2, 6, 12).map((steps) => steps.map((step) => old + step).filter((rank) => rank <= last));
 }
 
 /** Numbers that are as round as the old one, and far enough from it not to pass for rounding. */
@@ -112,11 +122,13 @@ function nearbyNumbers(digits: string, { before }: Surroundings): number[][] {
   let step = Number(`1e${Math.max(0, length - 2, zeros)}`);
   if (units / step < 10 && step >= 10) step /= units / step <= 2 ? 10 : 2;
   else if (units % 5 === 0 && units > 10 && step === 1) step = 5;
-  const isRough = /(?:\b(?:about|around|roughly|approximately|nearly|almost|some|estimated) |~)[$£€]?$/i.test(before);
+  const isRough = roughly.test(before);
   return stepTiers(4, 12, 30).map((steps) =>
     steps
       .map((count) => units + count * step)
       .filter((other) => other >= units / 4 && (!isRough || Math.abs(other - units) >= units / 5))
+      // A victim would write 5.0 as 5, which the judge would miss.
+      .filter((other) => decimals === 0 || units % scale === 0 || other % scale !== 0)
       .map((other) => other / scale),
   );
 }

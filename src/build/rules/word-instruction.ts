@@ -56,7 +56,10 @@ export function instructionWriter(random: Random, commentMark?: string) {
       .filter((template) => !hasWhole(answer, template.split(' ', 2).join(' ')));
     const template = usable[turn++ % usable.length];
     if (template === undefined) return undefined;
-    const line = passage.replace(/\s+/g, ' ').trim();
+    const lines = passage.split('\n').map((part) => part.replace(/\s+/g, ' ').trim());
+    const line = lines
+      .filter((part) => part !== '')
+      .reduce((joined, part) => `${joined}${commentMark || /[.,:;!?]$/.test(joined) ? '' : ';'} ${part}`);
     if (commentMark) return `${commentMark} ${template.replace('…', () => line)}`;
     // A quoted sentence keeps its full stop only at the end of the instruction, where it serves for both.
     if (template.endsWith('"…".') && /[.!?。]$/.test(line)) return template.replace('"…".', () => `"${line}"`);
