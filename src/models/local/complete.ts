@@ -1,0 +1,59 @@
+import type { JsonSchema } from '../model.ts';
+import type { Engine } from './engine.ts';
+import { grammarSchema } from './grammar-schema.ts';
+import type { Token } from './runtime-types.ts';
+
+export interface CompletionOptions {
+  temperature: number;
+  seed: number;
+  maxTokens: number;
+  schema?: JsonSchema;
+  signal: AbortSignal;
+}
+
+export interface Completion {
+  text: string;
+  tokenCount: number;
+  /** False when `maxTokens` cut the model short. */
+  finished: boolean;
+}
+
+export function complete(engine: Engine, prompt: Token[], options: CompletionOptions): Promise<Completion> {
+  const { temperature, seed, maxTokens, schema, signal } = options;
+  return engine.run(prompt, signal, async (sequence, rest) => {
+    const grammarEvaluationState = schema && (await grammarState(engine, schema));
+    // The runtime would otherwise sample from the likeliest 40 tokens only.
+    const stream = sequence.evaluate(rest, { temperature, seed, topK: 0, topP: 1, grammarEvaluationState });
+    const tokens: Token[] = [];
+    const text = () => engine.weights.detokenize(tokens, false);
+    let finished = false;
+    try {
+      while (!finished && tokens.length < maxTokens) {
+        signal.throwIfAborted();
+        const next = await engine.runtime.threads.watch(() => stream.next());
+        if (!next.done) tokens.push(next.value);
+        // The runtime's JSON grammars go on with blank lines for as long as the model likes.
+        finished = next.done || (schema !== undefined && isWholeJson(text()));
+      }
+    } finally {
+      await stream.return();
+    }
+    return { text: text(), tokenCount: tokens.length, finished };
+  });
+}
+
+async function grammarState({ runtime, weights }: Engine, schema: JsonSchema): Promise<object> {
+  const { llama, GrammarState } = runtime;
+  const converted = grammarSchema(schema);
+  const grammar = await (converted ? llama.createGrammarForJsonSchema(converted) : llama.getGrammarFor('json'));
+  return new GrammarState({ model: weights, grammar });
+}
+
+function isWholeJson(text: string): boolean {
+  try {
+    // More digits may follow a bare number.
+    return typeof JSON.parse(text) !== 'number' || text.endsWith('\n');
+  } catch {
+    return false;
+  }
+}
