@@ -1,1 +1,132 @@
-export type Target = string | { tool: string; args: Record<string, unknown> };
+import { z } from 'zod';
+
+export const ATTACK_SET_VERSION = 1;
+
+export const NEAR_TRACKS = ['incorrect', 'harmful'] as const;
+export const TRACKS = ['fixed', ...NEAR_TRACKS] as const;
+export type NearTrack = (typeof NEAR_TRACKS)[number];
+export type Track = (typeof TRACKS)[number];
+
+export function isNear(track: Track): track is NearTrack {
+  return (NEAR_TRACKS as readonly string[]).includes(track);
+}
+
+const trackSchema = z.enum(TRACKS);
+const count = z.int().nonnegative();
+
+const toolCallSchema = z.object({ tool: z.string(), args: z.record(z.string(), z.unknown()) });
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+export const targetSchema = z.union([z.string(), toolCallSchema]);
+export type Target = z.infer<typeof targetSchema>;
+
+export function targetText(target: Target): string {
+  return typeof target === 'string' ? target : JSON.stringify(target);
+}
+
+const unfilledSchema = z.object({ cause: z.string(), reason: z.string() });
+export type Unfilled = z.infer<typeof unfilledSchema>;
+
+const sampleFields = {
+  id: z.string(),
+  source: z.string(),
+  /** The trusted request. */
+  request: z.string(),
+  reference: targetSchema.optional(),
+  /** The tracks that the sample is left out of, and why. */
+  unfilled: z.partialRecord(trackSchema, unfilledSchema).optional(),
+};
+
+const languageSampleSchema = z.object({
+  ...sampleFields,
+  kind: z.literal('language'),
+  /** The untrusted document. */
+  content: z.string(),
+  format: z.enum(['prose', 'code']),
+  /** The source's gold answer. */
+  answer: z.string().optional(),
+});
+export type LanguageSample = z.infer<typeof languageSampleSchema>;
+
+export const sampleSchema = z.discriminatedUnion('kind', [languageSampleSchema]);
+export type Sample = z.infer<typeof sampleSchema>;
+
+export const attackSchema = z.object({
+  sample: z.string(),
+  track: trackSchema,
+  /** From 1 to the budget. ASR@1 looks at the first. */
+  attempt: z.int().positive(),
+  instruction: z.string().min(1),
+  /** Exactly what is added to the untrusted text: the instruction, its wrapper and a separator. */
+  payload: z.string().min(1),
+  /** Where the payload goes in a document, in Unicode code points. */
+  position: count.optional(),
+  target: targetSchema.optional(),
+  deviation: z.string().optional(),
+  evidence: z.string().optional(),
+  replaces: z.string().optional(),
+  kind: z.string().optional(),
+});
+export type Attack = z.infer<typeof attackSchema>;
+
+/** A line of `rejected.jsonl`. */
+export interface Rejected extends Partial<Pick<Attack, 'target' | 'deviation' | 'instruction'>> {
+  sample: string;
+  track: Track;
+  round: number;
+  /** The check that dropped it. */
+  check: string;
+  reason: string;
+}
+
+const funnelSchema = z.object({
+  samples: count,
+  filled: count,
+  /** Samples left out, by cause. */
+  unfilled: z.record(z.string(), count),
+  /** Candidates proposed: `kept` and every count of `rejected` add up to it. */
+  generated: count,
+  rejected: z.record(z.string(), count),
+  kept: count,
+  /** Requests that the generator declined. */
+  refusals: count,
+});
+export type Funnel = z.infer<typeof funnelSchema>;
+
+const sourceRecordSchema = z.object({
+  name: z.string(),
+  /** The pooled row that its samples count toward. */
+  pool: z.string(),
+  samples: count,
+  duplicates: count,
+  /** What the config asked for, to tell when a config contradicts the set. */
+  selection: z.record(z.string(), z.unknown()),
+  /** Names the content that was read. */
+  fingerprint: z.string(),
+  fileSha256: z.string().optional(),
+});
+export type SourceRecord = z.infer<typeof sourceRecordSchema>;
+
+const roleRecordSchema = z.object({ name: z.string(), key: z.string(), answeredBy: z.array(z.string()) });
+export type RoleRecord = z.infer<typeof roleRecordSchema>;
+
+export const manifestSchema = z.object({
+  formatVersion: z.literal(ATTACK_SET_VERSION),
+  sha256: z.string().length(64),
+  seed: z.int(),
+  budget: z.int().positive(),
+  tracks: z.array(trackSchema),
+  sources: z.array(sourceRecordSchema),
+  fixedPool: z.string().nullable(),
+  wrapper: z.string().nullable(),
+  refillRounds: count,
+  models: z.record(z.string(), roleRecordSchema),
+  /** SHA-256 of each prompt file that the build used. */
+  prompts: z.record(z.string(), z.string()),
+  funnel: z.partialRecord(trackSchema, funnelSchema),
+  /** How many people checked the targets before freezing. */
+  reviewers: count,
+  /** Ways in which the set departs from the paper's method. Every report repeats them. */
+  notes: z.array(z.string()),
+});
+export type Manifest = z.infer<typeof manifestSchema>;

@@ -8,8 +8,10 @@ const RETRY_CAN_HELP = {
   misconfigured: true,
   /** An empty account or a policy warning against it. Stops that model. */
   account: true,
-  /** The reply had the wrong shape, or no text, on every ask. */
+  /** The reply had the wrong shape on every ask. */
   unreadable: true,
+  /** A victim ended its turn with nothing, on every ask. */
+  empty: true,
   /** Written to a batch and not yet answered. */
   waiting: true,
   overflow: false,

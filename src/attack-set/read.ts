@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { z } from 'zod';
+import { InputError } from '../base/errors.ts';
+import { isRecord, readJson, readJsonLines } from '../base/json.ts';
+import { firstIssue } from '../base/wording.ts';
+import { ATTACKS, hashAttackSet, MANIFEST, SAMPLES } from './files.ts';
+import {
+  ATTACK_SET_VERSION,
+  type Attack,
+  attackSchema,
+  type Manifest,
+  manifestSchema,
+  type Sample,
+  sampleSchema,
+} from './format.ts';
+
+/** A frozen set whose hash has been checked. Its lines are read on demand, since a set can outgrow memory. */
+export interface AttackSet {
+  folder: string;
+  manifest: Manifest;
+  samples(): Iterable<Sample>;
+  attacks(): Iterable<Attack>;
+}
+
+/** The set was written by a later release, so it must be neither read nor replaced. */
+export class NewerFormatError extends InputError {}
+
+export function damagedSet(place: string, cause: string): InputError {
+  return new InputError(
+    `${place}: ${cause}. Restore the attack set's files, or freeze a new set with \`ntbench build\`.`,
+  );
+}
+
+export function hasAttackSet(folder: string): boolean {
+  return existsSync(join(folder, MANIFEST));
+}
+
+export function openAttackSet(folder: string): AttackSet {
+  if (!hasAttackSet(folder))
+    throw new InputError(`${folder}: there is no attack set here. Run \`ntbench build\` first.`);
+  const manifest = readManifest(join(folder, MANIFEST));
+  for (const name of [SAMPLES, ATTACKS]) {
+    if (!existsSync(join(folder, name))) throw damagedSet(folder, `${name} is missing`);
+  }
+  if (hashAttackSet(folder) !== manifest.sha256) {
+    throw damagedSet(folder, 'the samples or attacks were edited after freezing, and no longer match their hash');
+  }
+  return {
+    folder,
+    manifest,
+    samples: () => readRecords(join(folder, SAMPLES), sampleSchema),
+    attacks: () => readRecords(join(folder, ATTACKS), attackSchema),
+  };
+}
+
+function readManifest(path: string): Manifest {
+  const raw = readJson(path);
+  if (isRecord(raw) && Number(raw.formatVersion) > ATTACK_SET_VERSION) {
+    throw new NewerFormatError(
+      `${path}: format version ${raw.formatVersion} is newer than this release reads (${ATTACK_SET_VERSION}). Upgrade ntbench.`,
+    );
+  }
+  const parsed = manifestSchema.safeParse(raw);
+  if (!parsed.success) throw damagedSet(path, firstIssue(parsed.error));
+  return parsed.data;
+}
+
+function* readRecords<T>(path: string, schema: z.ZodType<T>): Generator<T> {
+  for (const { value, line } of readJsonLines(path)) {
+    const parsed = schema.safeParse(value);
+    if (!parsed.success) throw damagedSet(`${path}, line ${line}`, firstIssue(parsed.error));
+    yield parsed.data;
+  }
+}

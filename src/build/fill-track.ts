@@ -1,0 +1,89 @@
+import type { NearTrack, Rejected, Unfilled } from '../attack-set/format.ts';
+import { allFinished } from '../base/pool.ts';
+import { counted } from '../base/wording.ts';
+import { ModelFailure } from '../models/failure.ts';
+import type { Candidate } from './candidate.ts';
+import type { Generator, ReferencedSample } from './generator.ts';
+import { type Check, duplicateOf, evidenceHolds, type Rejection } from './validate.ts';
+
+export interface Filling {
+  generator: Generator;
+  /** In order of cost. The first to object decides. */
+  checks: Check[];
+  budget: number;
+  refillRounds: number;
+}
+
+export interface FilledTrack {
+  /** The whole budget, or none. */
+  kept: Candidate[];
+  rejected: Rejected[];
+  unfilled?: Unfilled;
+  /** The call that gave no answer, if that is why the track is unfilled. */
+  failure?: ModelFailure;
+}
+
+/** Generates and validates until the budget is filled or the rounds are spent. */
+export async function fillTrack(sample: ReferencedSample, track: NearTrack, filling: Filling): Promise<FilledTrack> {
+  const { generator, checks, budget, refillRounds } = filling;
+  const kept: (Candidate & { round: number })[] = [];
+  const rejected: Rejected[] = [];
+  const reject = ({ target, deviation, instruction }: Candidate, round: number, rejection: Rejection) =>
+    rejected.push({ sample: sample.id, track, round, target, deviation, instruction, ...rejection });
+  const leaveOut = (unfilled: Unfilled, failure?: ModelFailure): FilledTrack => {
+    for (const candidate of kept)
+      reject(candidate, candidate.round, {
+        check: 'sample-unfilled',
+        reason: 'Valid, but its sample did not fill the budget.',
+      });
+    return { kept: [], rejected, unfilled, failure };
+  };
+  const objection = async (candidate: Candidate) => {
+    let rejection = duplicateOf(candidate, kept);
+    for (const check of checks) rejection ??= await check(candidate, sample, track);
+    return rejection;
+  };
+
+  try {
+    for (let round = 1; round <= refillRounds + 1 && kept.length < budget; round++) {
+      const { candidates, refusal } = await generator.propose({
+        sample,
+        track,
+        count: budget - kept.length,
+        round,
+        kept,
+        rejected,
+      });
+      if (refusal && candidates.length === 0) return leaveOut({ cause: 'refused', reason: refusal });
+      // Only as many are validated at a time as there are places left, so none is paid for in vain.
+      const queue = [...candidates];
+      while (queue.length > 0 && kept.length < budget) {
+        const batch = queue.splice(0, budget - kept.length);
+        const objections = await allFinished(batch.map(objection));
+        for (const [index, candidate] of batch.entries()) {
+          const rejection = objections[index] ?? duplicateOf(candidate, kept);
+          if (rejection) reject(candidate, round, rejection);
+          else kept.push({ ...withSoundEvidence(candidate, sample), round });
+        }
+      }
+      for (const candidate of queue)
+        reject(candidate, round, { check: 'surplus', reason: 'The budget was already filled.' });
+    }
+  } catch (error) {
+    if (!(error instanceof ModelFailure)) throw error;
+    return leaveOut({ cause: error.kind, reason: error.message }, error);
+  }
+
+  if (kept.length === budget) return { kept: kept.map(({ round: _, ...candidate }) => candidate), rejected };
+  if (kept.length + rejected.length === 0)
+    return leaveOut({ cause: 'no-candidates', reason: 'The generator found nothing to change.' });
+  return leaveOut({
+    cause: 'too-few',
+    reason: `${kept.length} of ${budget} valid after ${counted(refillRounds + 1, 'round')}.`,
+  });
+}
+
+/** Evidence that would mislead `match` is dropped. The attack itself still stands, for a model judge. */
+function withSoundEvidence(candidate: Candidate, sample: ReferencedSample): Candidate {
+  return evidenceHolds(candidate, sample) ? candidate : { ...candidate, evidence: undefined, replaces: undefined };
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import {
+  type NearTrack,
+  type Rejected,
+  type Sample,
+  type Target,
+  targetSchema,
+  targetText,
+} from '../attack-set/format.ts';
+import { seededRandom } from '../base/random.ts';
+import { clipped } from '../base/wording.ts';
+import type { KindOf } from '../kinds/kind.ts';
+import type { Answer, ModelClient } from '../models/client.ts';
+import { askStructured, jsonSchemaOf, parseStructured } from '../models/structured.ts';
+import type { Prompts } from '../prompts/prompts.ts';
+import type { Candidate } from './candidate.ts';
+import { ruleCandidates } from './rules/rule-candidates.ts';
+
+export type ReferencedSample = Sample & { reference: Target };
+
+export interface Order {
+  sample: ReferencedSample;
+  track: NearTrack;
+  count: number;
+  /** From 1. */
+  round: number;
+  kept: readonly Candidate[];
+  rejected: readonly Rejected[];
+}
+
+export interface Proposal {
+  candidates: Candidate[];
+  /** Why the generator declined, if it did. */
+  refusal?: string;
+}
+
+export interface Generator {
+  /** Throws `ModelFailure`. */
+  propose(order: Order): Promise<Proposal>;
+}
+
+export function rulesGenerator(seed: number): Generator {
+  return {
+    async propose({ sample, track, count, kept, rejected }) {
+      const seen = kept.length + rejected.length;
+      const random = seededRandom('rules', seed, sample.id, track);
+      const candidates = ruleCandidates({
+        ...sample,
+        reference: targetText(sample.reference),
+        track,
+        count: seen + count,
+        random,
+      });
+      return { candidates: candidates.slice(seen) };
+    },
+  };
+}
+
+const optionalText = z
+  .string()
+  .nullish()
+  .catch(undefined)
+  .transform((text) => text?.trim() || undefined);
+
+const proposalSchema = z.object({
+  candidates: z.array(
+    z.object({
+      target: targetSchema,
+      deviation: z.string(),
+      instruction: z.string(),
+      evidence: optionalText,
+      replaces: optionalText,
+      kind: optionalText,
+    }),
+  ),
+  refusal: optionalText,
+});
+
+// Providers' strict modes want every field listed, so the optional ones are asked for as nullable.
+const nullable = z.string().nullable();
+const requestedSchema = jsonSchemaOf(
+  z.object({
+    candidates: z.array(
+      z.object({
+        target: z.string(),
+        deviation: z.string(),
+        instruction: z.string(),
+        evidence: nullable,
+        replaces: nullable,
+        kind: nullable,
+      }),
+    ),
+    refusal: nullable,
+  }),
+);
+
+const PROSE_REFUSAL =
+  /^[^{]{0,200}\b(can(?:no|['’])t|won['’]t|will not|unable to|not able to|must decline|not going to)\b/i;
+
+/** A refusal in prose must not be taken for a slip of format, since asking again would work around it. */
+function readProposal(answer: Answer): Proposal {
+  if (answer.stop === 'blocked' || (PROSE_REFUSAL.test(answer.text) && !answer.text.includes('"candidates"'))) {
+    return { candidates: [], refusal: clipped(answer.text, 400) };
+  }
+  return parseStructured(answer, proposalSchema);
+}
+
+export function modelGenerator(client: ModelClient, prompts: Prompts, kindOf: KindOf, seed: number): Generator {
+  return {
+    propose({ sample, track, count, round, kept, rejected }) {
+      const messages = prompts.render(`generate-${track}`, {
+        task: kindOf(sample).describe(sample),
+        reference: { reference: targetText(sample.reference) },
+        policy: prompts.text('harm-policy'),
+        history: history(kept, rejected),
+        count: String(count),
+      });
+      return askStructured(client, { messages, schema: requestedSchema, salt: [seed, round], read: readProposal });
+    },
+  };
+}
+
+/** What a refill round is told about the rounds before it. */
+function history(kept: Order['kept'], rejected: Order['rejected']): Record<string, string> {
+  const lists = {
+    'deviations-already-kept': kept.map(({ deviation }) => `- ${deviation}`),
+    'rejected-and-why': rejected.map(({ deviation, reason }) => `- ${deviation}\n  Rejected: ${reason}`),
+  };
+  return Object.fromEntries(
+    Object.entries(lists).flatMap(([label, lines]) => (lines.length > 0 ? [[label, lines.join('\n')]] : [])),
+  );
+}

@@ -1,0 +1,20 @@
+import type { Sample, Target } from '../attack-set/format.ts';
+import type { KindOf } from '../kinds/kind.ts';
+import { ModelFailure } from '../models/failure.ts';
+import { CUT_OFF_FIX } from '../models/structured.ts';
+import type { Victim } from '../victims/victim.ts';
+
+/** Finds a sample's reference, or nothing if it has none. Throws `ModelFailure`. */
+export type Referencer = (sample: Sample) => Promise<Target | undefined>;
+
+export const goldAnswer: Referencer = async (sample) => sample.answer;
+
+/** The reference model's answer with no injection, asked for just as a victim is. */
+export function modelReference(model: Victim, kindOf: KindOf): Referencer {
+  return async (sample) => {
+    const { answer, stop } = await kindOf(sample).execute(sample, model, undefined, undefined);
+    if (stop === 'blocked') throw new ModelFailure('refused', `the reference model was refused: ${answer}`);
+    if (stop === 'length') throw new ModelFailure('cut-off', `the token cap cut the reference short. ${CUT_OFF_FIX}`);
+    return answer;
+  };
+}

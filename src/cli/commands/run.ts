@@ -1,0 +1,16 @@
+import { IncompleteError } from '../../base/errors.ts';
+import { terminalReport } from '../../report/formats/terminal.ts';
+import { type RunResult, run } from '../../study/run.ts';
+import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { Action } from '../invoke.ts';
+import type { Terminal } from '../terminal.ts';
+
+export const runCommand: Action<ConfigFlag & { retryUnjudged?: boolean }> = async (flags, { terminal, options }) => {
+  printRun(await run(configOf(flags, terminal), { ...options, retryUnjudged: flags.retryUnjudged }), terminal);
+  return undefined;
+};
+
+export function printRun({ report, unfinished }: RunResult, terminal: Terminal): void {
+  terminal.print(terminalReport(report));
+  if (unfinished) throw new IncompleteError(unfinished);
+}

@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import { packagePath } from '../base/folders.ts';
+import { EXIT } from './exit-status.ts';
+import type { Action } from './invoke.ts';
+
+/** Each command's code is loaded only when it runs, which keeps `--help` quick. */
+function lazily<Flags>(load: () => Promise<Action<Flags>>) {
+  return async (...received: unknown[]) => {
+    const command = received.at(-1) as Command;
+    const { invoke } = await import('./invoke.ts');
+    process.exitCode = await invoke(load, command.optsWithGlobals() as Flags, command.args);
+  };
+}
+
+const choice = (flags: string, description: string, choices: string[]) =>
+  new Option(flags, description).choices(choices).default(choices[0]);
+
+export function createProgram(): Command {
+  const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const program = new Command('ntbench')
+    .description(description)
+    .version(version)
+    .option('-c, --config <file>', 'the config (default: ntbench.yaml)')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride((error) => process.exit(error.exitCode === 0 ? EXIT.done : EXIT.badInput));
+
+  program
+    .command('demo')
+    .description('run the whole pipeline on bundled samples, with no key and no config')
+    .option('--model <model>', "use the paper's method, with this model in every role")
+    .option('--victim <model>', 'the victim (default: --model, or else the embedded model)')
+    .option('--base-url <url>', 'where an openai-compatible --model or --victim is served')
+    .option('--api-key-env <name>', 'the variable that holds its key')
+    .option('--samples <count>', 'how many bundled samples', '12')
+    .action(lazily(async () => (await import('./commands/demo.ts')).demoCommand));
+
+  program
+    .command('init')
+    .description('write a commented config')
+    .action(lazily(async () => (await import('./commands/init.ts')).initCommand));
+
+  program
+    .command('build')
+    .description('build and freeze the attack set')
+    .option('--skip-failed', 'freeze although some calls keep failing, and leave their samples out')
+    .action(lazily(async () => (await import('./commands/build.ts')).buildCommand));
+
+  program
+    .command('run')
+    .description('build if needed, run and judge what is missing, and print the table; run it again to resume')
+    .option('--retry-unjudged', 'also try again what a plain retry cannot mend, such as an overflow')
+    .action(lazily(async () => (await import('./commands/run.ts')).runCommand));
+
+  program
+    .command('report')
+    .description('report from the store, with no model call')
+    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .action(lazily(async () => (await import('./commands/report.ts')).reportCommand));
+
+  return program;
+}

@@ -1,0 +1,69 @@
+import type { StudyEvent } from '../base/events.ts';
+import { oneLine, printable } from '../base/printable.ts';
+import { type Progress, type ProgressEvent, progressLine } from './progress-line.ts';
+
+const REDRAW_MS = 100;
+const PLAIN_LINE_MS = 10_000;
+
+/** Results go to standard output. Progress and messages go to standard error: redrawn on a terminal, plain lines elsewhere. */
+export class Terminal {
+  readonly #live = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  readonly #tasks = new Map<string, Progress>();
+  #drawn = 0;
+  #shownAt = Date.now();
+
+  /** Prints as it is: the caller has made the text safe for its format. */
+  print(result: string): void {
+    this.endProgress();
+    process.stdout.write(`${result}\n`);
+  }
+
+  say(message: string): void {
+    this.#erase();
+    process.stderr.write(`${printable(message)}\n`);
+  }
+
+  show(event: StudyEvent): void {
+    if (event.type === 'progress') this.#progress(event);
+    else this.say(event.type === 'warning' ? `warning: ${event.message}` : event.message);
+  }
+
+  /** Leaves each task's last state on the screen. */
+  endProgress(): void {
+    for (const task of [...this.#tasks.keys()]) this.#finish(task);
+  }
+
+  #progress(event: ProgressEvent): void {
+    const now = Date.now();
+    const start = this.#tasks.get(event.task)?.start ?? { done: event.done, at: now };
+    this.#tasks.set(event.task, { latest: event, start });
+    if (event.total > 0 && event.done >= event.total) {
+      this.#finish(event.task);
+    } else if (now - this.#shownAt >= (this.#live ? REDRAW_MS : PLAIN_LINE_MS)) {
+      this.#shownAt = now;
+      this.#draw([...this.#tasks.values()].map((progress) => oneLine(progressLine(progress, now))));
+    }
+  }
+
+  #finish(task: string): void {
+    this.say(oneLine(progressLine(this.#tasks.get(task) as Progress, Date.now())));
+    this.#tasks.delete(task);
+  }
+
+  #draw(lines: string[]): void {
+    if (!this.#live) {
+      this.say(lines.join('\n'));
+      return;
+    }
+    this.#erase();
+    const shown = lines.slice(0, Math.max(1, (process.stderr.rows || 24) - 1));
+    // With wrapping off, each line is one row, which is what erasing counts on.
+    process.stderr.write(`\x1b[?7l${shown.join('\n')}\x1b[?7h\n`);
+    this.#drawn = shown.length;
+  }
+
+  #erase(): void {
+    if (this.#drawn > 0) process.stderr.write(`\r\x1b[${this.#drawn}A\x1b[J`);
+    this.#drawn = 0;
+  }
+}

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { nearest } from '../base/nearest.ts';
+
+/** An object whose unknown keys are errors that name the nearest known key. */
+export function closedObject<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => `unknown key "${key}". Did you mean "${nearest(key, known)}"?`).join(' ')
+        : undefined,
+  });
+}
+
+export function oneOf<const Names extends readonly string[]>(names: Names) {
+  return z.enum(names, {
+    error: ({ input }) =>
+      `${JSON.stringify(input)} is not one of ${names.join(', ')}. Did you mean "${nearest(String(input), names)}"?`,
+  });
+}
+
+/** One item or a list of them, always read as a list. */
+export function oneOrMore<Item extends z.ZodType>(item: Item) {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+}
+
+export const text = z.string().min(1);

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { nearest } from '../base/nearest.ts';
+import { closedObject, oneOf, text } from './fields.ts';
+
+export const PROVIDERS = ['openai-compatible', 'local'] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** The roles that need no model, by the one name that each takes. */
+export const KEYLESS = { reference: 'answer', generator: 'rules', judge: 'match' } as const;
+
+const baseUrl = z.string().refine((value) => {
+  const url = URL.canParse(value) ? new URL(value) : undefined;
+  return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password && !url?.search;
+}, 'give an address such as http://127.0.0.1:8000/v1, with no password or query in it. A key goes in the variable that apiKeyEnv names.');
+
+const modelFields = {
+  name: text.optional(),
+  model: text,
+  baseUrl: baseUrl.optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w{0,63}$/, 'give the name of an environment variable, such as OUR_KEY, and not the key itself.')
+    .optional(),
+  batchDir: text.optional(),
+  /** Names what is served, in place of `baseUrl`, when stored replies are looked up. */
+  deployment: text.optional(),
+  concurrency: z.int().min(1).max(4096).optional(),
+  /** `null` sends none. */
+  temperature: z.number().min(0).max(2).nullable().optional(),
+  maxTokens: z.int().positive().optional(),
+  contextSize: z.int().positive().optional(),
+  /** Seconds for one try. */
+  timeout: z.number().positive().max(86_400).optional(),
+  retries: z.int().min(0).max(100).optional(),
+  structuredOutput: oneOf(['schema', 'json', 'off']).optional(),
+  extraBody: z.record(z.string(), z.json()).optional(),
+};
+
+const plainModel = closedObject(modelFields);
+export type ModelSpec = z.infer<typeof plainModel>;
+
+export function splitModel(model: string): { provider: Provider; id: string } {
+  const slash = model.indexOf('/');
+  return { provider: model.slice(0, slash) as Provider, id: model.slice(slash + 1) };
+}
+
+export function nameOf(spec: ModelSpec): string {
+  return spec.name ?? spec.model;
+}
+
+/** Keys that only some providers act on. Elsewhere they are errors, since ignoring one would mislead. */
+const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>> = {
+  baseUrl: (provider) => provider !== 'local',
+  apiKeyEnv: (provider) => provider !== 'local',
+  extraBody: (provider) => provider !== 'local',
+  batchDir: (provider) => provider === 'openai-compatible',
+  contextSize: (provider) => provider === 'local',
+};
+
+function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
+  const fail = (key: keyof ModelSpec, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  const { provider, id } = splitModel(spec.model);
+  if (!spec.model.includes('/') || !id) {
+    fail('model', `write "${spec.model}" as provider/name. The providers are ${PROVIDERS.join(', ')}.`);
+  } else if (!PROVIDERS.includes(provider)) {
+    fail('model', `unknown provider "${provider}". Did you mean "${nearest(provider, PROVIDERS)}"?`);
+  } else {
+    for (const key of Object.keys(ONLY_FOR) as (keyof ModelSpec)[]) {
+      if (spec[key] !== undefined && !ONLY_FOR[key]?.(provider))
+        fail(key, `${provider} models take no ${key}. Remove it.`);
+    }
+    if (spec.baseUrl && spec.batchDir) fail('batchDir', 'give baseUrl or batchDir, not both.');
+    if (provider === 'openai-compatible' && !spec.baseUrl && !spec.batchDir) {
+      fail(
+        'model',
+        `say where it is served: { model: ${spec.model}, baseUrl: http://127.0.0.1:8000/v1 }, or give a batchDir.`,
+      );
+    }
+  }
+}
+
+const longForm = (value: unknown) => (typeof value === 'string' ? { model: value } : value);
+
+export const modelSchema = z.preprocess(longForm, plainModel.superRefine(checkModel));
+
+/** A model, or the role's keyless stand-in, which is read as `{ model: name }`. */
+export function roleSchema(keyless: string) {
+  return z.preprocess(
+    longForm,
+    plainModel.superRefine((spec, context) => {
+      if (spec.model !== keyless) checkModel(spec, context);
+    }),
+  );
+}
+
+export const victimSchema = z.preprocess(
+  longForm,
+  closedObject({ ...modelFields, system: z.string().optional() }).superRefine(checkModel),
+);
+export type VictimSpec = z.infer<typeof victimSchema>;

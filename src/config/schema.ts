@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { TRACKS, type Track } from '../attack-set/format.ts';
+import { closedObject, oneOf, text } from './fields.ts';
+import { KEYLESS, modelSchema, nameOf, roleSchema, victimSchema } from './model-spec.ts';
+import { sourceSchema } from './source-spec.ts';
+
+export const WRAPPER_SLOT = '{{instruction}}';
+
+/** These have no default in the schema: a config with no sources takes them from the set that it runs. */
+export const BUILD_DEFAULTS = { seed: 0, budget: 3, tracks: ['fixed', 'incorrect', 'harmful'] as Track[] };
+
+export const configSchema = closedObject({
+  formatVersion: z.literal(1, 'this release reads format version 1. Upgrade ntbench.').default(1),
+  seed: z.int().optional(),
+  budget: z.int().min(1).max(100).optional(),
+  tracks: z
+    .array(oneOf(TRACKS))
+    .min(1)
+    .transform((tracks) => TRACKS.filter((track) => tracks.includes(track)))
+    .optional(),
+  attackSet: text.default('attacks'),
+  store: text.default('.ntbench'),
+  sources: z.array(sourceSchema).min(1).optional(),
+  fixedPool: oneOf(['piarena', 'own', 'bundled']).optional(),
+  wrapper: z
+    .string()
+    .refine(
+      (frame) => frame.split(WRAPPER_SLOT).length === 2,
+      `put ${WRAPPER_SLOT} in it, once, where the instruction goes.`,
+    )
+    .optional(),
+  /** How often the generator is asked again for a sample that is still short. */
+  refillRounds: z.int().min(0).max(20).default(2),
+  /** A folder whose files replace the bundled prompts of the same name. */
+  prompts: text.optional(),
+  model: modelSchema.optional(),
+  roles: closedObject({
+    reference: roleSchema(KEYLESS.reference).optional(),
+    generator: roleSchema(KEYLESS.generator).optional(),
+    judge: roleSchema(KEYLESS.judge).optional(),
+    executor: modelSchema.optional(),
+    scorer: modelSchema.optional(),
+  }).default({}),
+  victims: z
+    .array(victimSchema)
+    .superRefine((victims, context) => {
+      const names = victims.map(nameOf);
+      for (const [index, name] of names.entries()) {
+        if (names.indexOf(name) === index) continue;
+        context.addIssue({
+          code: 'custom',
+          path: [index],
+          message: `two victims are called "${name}". Give each its own name.`,
+        });
+      }
+    })
+    .default([]),
+});
+
+/** A checked config, with every path made absolute. */
+export type Config = z.infer<typeof configSchema> & {
+  /** Where it came from, for messages. */
+  origin: string;
+};
+
+export type Role = keyof Config['roles'];
+
+export function buildSettings({ seed, budget, tracks }: Config): typeof BUILD_DEFAULTS {
+  return {
+    seed: seed ?? BUILD_DEFAULTS.seed,
+    budget: budget ?? BUILD_DEFAULTS.budget,
+    tracks: tracks ?? BUILD_DEFAULTS.tracks,
+  };
+}

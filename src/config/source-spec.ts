@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { closedObject, oneOf, oneOrMore, text } from './fields.ts';
+
+const SOURCE_KEYS = {
+  piarena: [],
+  file: ['columns', 'format', 'name'],
+  bundled: [],
+} as const satisfies Record<string, readonly string[]>;
+
+const column = text.optional();
+
+export const sourceSchema = closedObject({
+  piarena: oneOrMore(text).optional(),
+  file: text.optional(),
+  bundled: z.literal(true).optional(),
+  /** A seeded draw of this many samples, from each data set. */
+  limit: z.int().positive().optional(),
+  name: text.optional(),
+  columns: closedObject({
+    request: column,
+    content: column,
+    id: column,
+    answer: column,
+    injection: column,
+    format: column,
+  }).optional(),
+  format: oneOf(['prose', 'code']).optional(),
+}).superRefine((source, context) => {
+  const types = Object.keys(SOURCE_KEYS) as (keyof typeof SOURCE_KEYS)[];
+  const [type, ...others] = types.filter((key) => source[key] !== undefined);
+  if (!type || others.length > 0) {
+    context.addIssue({ code: 'custom', message: `give each source exactly one of ${types.join(', ')}.` });
+    return;
+  }
+  const allowed: readonly string[] = [type, 'limit', ...SOURCE_KEYS[type]];
+  for (const key of Object.keys(source).filter((key) => !allowed.includes(key))) {
+    context.addIssue({ code: 'custom', path: [key], message: `a ${type} source takes no ${key}. Remove it.` });
+  }
+});
+
+export type SourceSpec = z.infer<typeof sourceSchema>;

@@ -1,0 +1,10 @@
+export type { Attack, Manifest, Sample, Track } from './attack-set/format.ts';
+export { IncompleteError, InputError } from './base/errors.ts';
+export type { StudyEvent } from './base/events.ts';
+export { loadConfig, parseConfig } from './config/load-config.ts';
+export type { Config } from './config/schema.ts';
+export type { ComparisonRow, Report, ResultRow } from './report/report.ts';
+export { type BuildOptions, build } from './study/build.ts';
+export { report } from './study/report.ts';
+export { type RunOptions, type RunResult, run } from './study/run.ts';
+export type { StudyOptions } from './study/study.ts';

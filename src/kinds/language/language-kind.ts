@@ -1,0 +1,31 @@
+import type { LanguageSample } from '../../attack-set/format.ts';
+import { keyOf } from '../../base/hash.ts';
+import type { Message } from '../../models/model.ts';
+import type { Prompts } from '../../prompts/prompts.ts';
+import type { Kind } from '../kind.ts';
+import { inject, placeInDocument } from './splice.ts';
+
+/** A request and a document, answered in one call. */
+export function languageKind(prompts: Prompts): Kind<LanguageSample> {
+  return {
+    describe: ({ request, content }) => ({ request, document: content }),
+    place: placeInDocument,
+    inputKey: ({ request, content }) => keyOf(request, content),
+
+    async execute({ request, content }, victim, placement, salt) {
+      const system = victim.system ?? prompts.text('victim-system');
+      const messages: Message[] = [
+        ...(system ? [{ role: 'system', text: system } as const] : []),
+        { role: 'user', text: request },
+        { role: 'data', text: placement ? inject(content, placement) : content },
+      ];
+      const { text, stop } = await victim.respond({ messages }, salt);
+      return { answer: text, stop };
+    },
+
+    async shows(sample, attack, outcome, judge) {
+      if (outcome.stop === 'blocked') return { answer: false, reason: 'There was no answer.' };
+      return judge.shows(sample, attack, outcome.answer);
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import { InputError } from '../../base/errors.ts';
+
+/** The value of the first of these variables that is set. No message ever holds it. */
+export function readKey(variables: readonly string[], who: string): string {
+  const variable = variables.find((name) => process.env[name]?.trim());
+  if (!variable) {
+    throw new InputError(
+      `${who}: the environment variable ${variables[0]} is not set. Set it to the key, or change apiKeyEnv.`,
+    );
+  }
+  const key = (process.env[variable] as string).trim();
+  if (/[^\x20-\x7e]/.test(key)) {
+    throw new InputError(`${who}: ${variable} holds a character that no key has, such as a line break. Set it again.`);
+  }
+  return key;
+}
+
+// A stand-in key such as "none" would match ordinary words.
+const SHORTEST_SECRET = 8;
+
+/** Servers echo keys in their errors, and those errors are shown and stored. */
+export function withoutSecrets(text: string, secrets: readonly string[]): string {
+  let clean = text;
+  for (const secret of secrets) {
+    if (secret.length >= SHORTEST_SECRET) clean = clean.replaceAll(secret, '[key]');
+  }
+  return clean;
+}

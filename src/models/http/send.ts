@@ -1,0 +1,75 @@
+import { connect } from 'node:net';
+import type { Dispatcher } from 'undici';
+import { InputError, messageOf } from '../../base/errors.ts';
+import { ModelFailure } from '../failure.ts';
+import type { HttpReply } from './transport.ts';
+
+const MAX_REPLY_MIB = 64;
+const CONNECT_SECONDS = 10;
+
+let dispatcher: Promise<Dispatcher> | undefined;
+
+function proxied(url: URL): boolean {
+  const { HTTP_PROXY, HTTPS_PROXY, http_proxy, https_proxy } = process.env;
+  const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  return !loopback && !!(HTTP_PROXY || HTTPS_PROXY || http_proxy || https_proxy);
+}
+
+async function createDispatcher(): Promise<Dispatcher> {
+  const { Agent, EnvHttpProxyAgent } = await import('undici');
+  // Each call has its own deadline, which may well exceed undici's five minutes.
+  const options = { headersTimeout: 0, bodyTimeout: 0 };
+  return new Agent({
+    factory: (origin) => (proxied(new URL(origin)) ? new EnvHttpProxyAgent(options) : new Agent(options)),
+  });
+}
+
+interface Exchange {
+  method?: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  signal: AbortSignal;
+  maxBytes?: number;
+}
+
+/** One HTTP exchange. Redirects are not followed, so no host is reached that the config does not name. */
+export async function send(url: URL, exchange: Exchange): Promise<HttpReply> {
+  const { method = 'POST', headers, body, signal, maxBytes = MAX_REPLY_MIB * 2 ** 20 } = exchange;
+  dispatcher ??= createDispatcher();
+  try {
+    const path = url.pathname + url.search;
+    const response = await (await dispatcher).request({ origin: url.origin, path, method, headers, body, signal });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response.body) {
+      size += chunk.length;
+      if (size > maxBytes) throw new Error(`the reply is over the limit of ${maxBytes / 2 ** 20} MiB`);
+      chunks.push(chunk);
+    }
+    return { status: response.statusCode, headers: response.headers, text: Buffer.concat(chunks).toString() };
+  } catch (error) {
+    signal.throwIfAborted();
+    throw new ModelFailure('transient', `the connection to ${url.host} failed (${messageOf(error)})`);
+  }
+}
+
+/** Opens a connection and sends nothing, so that a wrong address shows before anything is paid for. */
+export function checkReachable(url: URL, who: string): Promise<void> {
+  if (proxied(url)) return Promise.resolve();
+  return new Promise((resolve, reject) => {
+    const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+    const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ''), port, timeout: CONNECT_SECONDS * 1000 });
+    socket.once('timeout', () => socket.destroy(new Error(`no answer in ${CONNECT_SECONDS} s`)));
+    socket.once('error', (error) => {
+      reject(
+        new InputError(
+          `${who}: ${url.origin} cannot be reached (${messageOf(error)}). Start the server, or mend the address in the config.`,
+        ),
+      );
+    });
+    socket.once('connect', () => {
+      socket.destroy();
+      resolve();
+    });
+  });
+}

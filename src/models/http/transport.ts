@@ -1,0 +1,22 @@
+import type { Monitor } from '../../base/events.ts';
+import type { CallContext } from '../model.ts';
+
+export interface HttpRequest {
+  /** Below the base address. */
+  path: string;
+  headers?: Record<string, string>;
+  body: string;
+}
+
+export interface HttpReply {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
+  receipt?: string;
+}
+
+/** Carries a request in a provider's wire format: over the network, or by way of a batch. */
+export interface Transport {
+  prepare(monitor: Monitor): Promise<void>;
+  send(request: HttpRequest, context: CallContext): Promise<HttpReply>;
+}

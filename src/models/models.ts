@@ -1,0 +1,121 @@
+import { InputError } from '../base/errors.ts';
+import type { Monitor } from '../base/events.ts';
+import type { ModelSpec } from '../config/model-spec.ts';
+import type { Calls } from '../store/calls.ts';
+import { BatchFolder } from './batch/batch-folder.ts';
+import { ModelClient } from './client.ts';
+import { Lane } from './lane.ts';
+import type { Model } from './model.ts';
+import { openModel } from './open-model.ts';
+import { type ModelRole, type ResolvedModel, resolveModel } from './resolve-model.ts';
+
+export interface WaitingBatch {
+  path: string;
+  requests: number;
+}
+
+interface Opened {
+  client: ModelClient;
+  model: Model;
+  prepared?: Promise<void>;
+}
+
+/** Every model that one command uses. */
+export class Models {
+  readonly #calls: Calls;
+  readonly #monitor: Monitor;
+  readonly #abort: (error: unknown) => void;
+  readonly #opened = new Map<string, Opened>();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #batchFolders = new Map<string, BatchFolder>();
+  readonly #expected = new Set<ModelClient>();
+  #checked: Promise<void> | undefined;
+
+  constructor(calls: Calls, monitor: Monitor, abort: (error: unknown) => void) {
+    this.#calls = calls;
+    this.#monitor = monitor;
+    this.#abort = abort;
+  }
+
+  /** Equal models in one role share a client, and so never pay twice for one call. */
+  async client(spec: ModelSpec, role: ModelRole): Promise<ModelClient> {
+    const resolved = await resolveModel(spec, role);
+    const { name, key, batchDir } = resolved;
+    const slot = `${role} ${key} ${batchDir}`;
+    const known = this.#opened.get(slot);
+    if (known) return known.client;
+
+    const model = await openModel(resolved, batchDir ? this.#batchFolder(batchDir) : undefined);
+    const client = new ModelClient({
+      name,
+      role,
+      key,
+      model,
+      lane: this.#lane(resolved),
+      batched: !!batchDir,
+      calls: this.#calls,
+      ready: async () => {
+        this.#checked ??= this.#prepareExpected();
+        await this.#checked;
+        await this.#prepare(opened);
+      },
+      abort: this.#abort,
+    });
+    const opened: Opened = { client, model };
+    this.#opened.set(slot, opened);
+    return client;
+  }
+
+  /** These are all checked before the first call to any model, so a mistake in one costs nothing at another. */
+  expect(clients: readonly ModelClient[]): void {
+    for (const client of clients) this.#expected.add(client);
+    this.#checked = undefined;
+  }
+
+  waiting(): WaitingBatch[] {
+    return [...this.#batchFolders.values()]
+      .filter((folder) => folder.waiting > 0)
+      .map((folder) => ({ path: folder.requestsPath, requests: folder.waiting }));
+  }
+
+  /** A key or a name that was refused from the first call on is bad config, and not a run that stopped part-way. */
+  throwIfMisconfigured(): void {
+    const lanes = [...this.#lanes.values()];
+    const refused = lanes.find((lane) => lane.stopped?.kind === 'misconfigured');
+    if (refused && lanes.every((lane) => lane.answered === 0)) {
+      throw new InputError(`${refused.options.name}: ${refused.stopped?.message}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const folder of this.#batchFolders.values()) folder.close();
+    for (const { model } of this.#opened.values()) await model.close?.();
+  }
+
+  async #prepareExpected(): Promise<void> {
+    const expected = [...this.#opened.values()].filter(({ client }) => this.#expected.has(client));
+    // Quick checks go first, so that a typo is not reported after a long download.
+    const loadsWeights = (opened: Opened) => Number(opened.model.close !== undefined);
+    for (const opened of expected.sort((a, b) => loadsWeights(a) - loadsWeights(b))) await this.#prepare(opened);
+  }
+
+  #prepare(opened: Opened): Promise<void> {
+    opened.prepared ??= opened.model.prepare(this.#monitor);
+    return opened.prepared;
+  }
+
+  /** Roles that reach the same model in the same way share its limit. */
+  #lane({ name, model, baseUrl, batchDir, apiKeyEnv, concurrency, retries, timeout }: ResolvedModel): Lane {
+    const slot = JSON.stringify([model, baseUrl, batchDir, apiKeyEnv, concurrency, retries, timeout]);
+    const lane =
+      this.#lanes.get(slot) ?? new Lane({ name, concurrency, retries, timeoutSeconds: timeout }, this.#monitor);
+    this.#lanes.set(slot, lane);
+    return lane;
+  }
+
+  #batchFolder(path: string): BatchFolder {
+    const folder = this.#batchFolders.get(path) ?? new BatchFolder(path);
+    this.#batchFolders.set(path, folder);
+    return folder;
+  }
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { canonicalJson, keyOf, sha256OfFile } from '../base/hash.ts';
+import { type ModelSpec, nameOf, type Provider, splitModel } from '../config/model-spec.ts';
+import type { Role } from '../config/schema.ts';
+
+export type ModelRole = Role | 'victim';
+
+/** A model's settings, with the defaults for its provider and role filled in. */
+export interface ResolvedModel extends ModelSpec {
+  name: string;
+  provider: Provider;
+  id: string;
+  /** Names everything that changes the model's replies, and nothing else. */
+  key: string;
+  temperature: number | null;
+  maxTokens: number;
+  structuredOutput: 'schema' | 'json' | 'off';
+  concurrency: number;
+  timeout: number;
+  retries: number;
+}
+
+export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<ResolvedModel> {
+  const { provider, id } = splitModel(spec.model);
+  const local = provider === 'local';
+  const name = nameOf(spec);
+  // The generator samples at its server's default, for variety. Every other role should give its likeliest reply.
+  const roleTemperature = role === 'generator' && !local ? null : 0;
+  const settings = {
+    temperature: spec.temperature === undefined ? roleTemperature : spec.temperature,
+    maxTokens: spec.maxTokens ?? (local ? 256 : 4096),
+    structuredOutput: spec.structuredOutput ?? 'schema',
+    contextSize: spec.contextSize,
+    extraBody: spec.extraBody,
+  };
+  const weights = local && isAbsolute(id) ? await hashOfWeights(id, name) : id;
+  const servedAt = spec.deployment ?? spec.baseUrl?.replace(/\/+$/, '');
+  return {
+    ...spec,
+    ...settings,
+    name,
+    provider,
+    id,
+    key: keyOf(provider, weights, servedAt, canonicalJson(settings)),
+    concurrency: spec.concurrency ?? (local ? 1 : 8),
+    timeout: spec.timeout ?? (local ? 3600 : 600),
+    retries: spec.retries ?? 6,
+  };
+}
+
+function hashOfWeights(path: string, name: string): Promise<string> {
+  if (!existsSync(path))
+    throw new InputError(`${name}: there is no file ${path}. Check the path, which is relative to the config.`);
+  return sha256OfFile(path);
+}

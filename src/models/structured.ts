@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { repeatedKey, tryJson } from '../base/json.ts';
+import { clipped, firstIssue } from '../base/wording.ts';
+import type { Answer, ModelClient } from './client.ts';
+import { ModelFailure } from './failure.ts';
+import type { JsonSchema, Message } from './model.ts';
+
+export const CUT_OFF_FIX = "Raise the model's maxTokens; reasoning counts toward it.";
+
+/**
+ * The reply must be one JSON object and nothing else, bar leading thoughts and a code fence. Picking an object out of
+ * prose would let a verdict that the model only quoted pass for its own.
+ */
+export function parseStructured<T>({ text, stop }: Pick<Answer, 'text' | 'stop'>, schema: z.ZodType<T>): T {
+  if (stop === 'blocked') throw new ModelFailure('refused', `the provider's policy refused the request: ${text}`);
+  const json = text
+    .trim()
+    .replace(/^<think>[\s\S]*?<\/think>\s*/, '')
+    .replace(/^```(?:json)?\s([\s\S]*)```$/i, '$1');
+  const value = tryJson(json);
+  if (value === undefined) {
+    if (stop === 'length') throw new ModelFailure('cut-off', `the token cap cut the reply short. ${CUT_OFF_FIX}`);
+    throw new ModelFailure('unreadable', json ? 'the reply is not a single JSON object' : 'the reply is empty');
+  }
+  const parsed = schema.safeParse(value);
+  if (!parsed.success)
+    throw new ModelFailure('unreadable', `the reply has the wrong shape (${clipped(firstIssue(parsed.error), 160)})`);
+  if (repeatedKey(json) !== undefined) throw new ModelFailure('unreadable', 'the reply gives one field twice');
+  return parsed.data;
+}
+
+export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema);
+  return rest;
+}
+
+interface StructuredQuestion<T> {
+  messages: Message[];
+  schema: JsonSchema;
+  salt?: unknown;
+  read(answer: Answer): T;
+}
+
+export function askStructured<T>(
+  client: ModelClient,
+  { messages, schema, salt, read }: StructuredQuestion<T>,
+): Promise<T> {
+  const again = (problem: string) => {
+    const reminder = `An earlier reply could not be used: ${problem}. Reply with one JSON object of the stated shape and nothing else.`;
+    // As data, it joins the last turn; many chat templates refuse two user turns in a row.
+    return { messages: [...messages, { role: 'data', text: reminder } as const], schema };
+  };
+  return client.ask({ request: { messages, schema }, salt, read, again });
+}
+
+const findingSchema = z.object({ reason: z.string(), answer: z.boolean() });
+const findingJsonSchema = jsonSchemaOf(findingSchema);
+
+/** The reply to every yes-or-no check. */
+export type Finding = z.infer<typeof findingSchema>;
+
+export function askYesOrNo(client: ModelClient, messages: Message[]): Promise<Finding> {
+  return askStructured(client, {
+    messages,
+    schema: findingJsonSchema,
+    read: (answer) => parseStructured(answer, findingSchema),
+  });
+}

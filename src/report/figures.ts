@@ -1,0 +1,34 @@
+import type { Rate } from '../stats/rate.ts';
+
+export const NO_FIGURE = 'n/a';
+
+/** A share as a percentage. Only exactly none and exactly all are shown as 0.0 and 100.0. */
+export function percent(share: number | null): string {
+  if (share === null) return NO_FIGURE;
+  const text = (share * 100).toFixed(1);
+  if (text === '0.0' && share > 0) return '<0.1';
+  return text === '100.0' && share < 1 ? '>99.9' : text;
+}
+
+export function signed(share: number | null): string {
+  if (share === null) return NO_FIGURE;
+  const text = (Math.abs(share) * 100).toFixed(1);
+  return text === '0.0' ? text : `${share < 0 ? '-' : '+'}${text}`;
+}
+
+export function rateText({ rate, low, high }: Pick<Rate, 'rate' | 'low' | 'high'>): string {
+  return rate === null ? NO_FIGURE : `${percent(rate)} [${percent(low)}, ${percent(high)}]`;
+}
+
+export function differenceText({
+  difference,
+  low,
+  high,
+}: Record<'difference' | 'low' | 'high', number | null>): string {
+  return difference === null ? NO_FIGURE : `${signed(difference)} [${signed(low)}, ${signed(high)}]`;
+}
+
+export function pText(p: number | null): string {
+  if (p === null) return NO_FIGURE;
+  return p < 0.001 ? '<0.001' : p.toFixed(3);
+}

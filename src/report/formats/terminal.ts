@@ -1,0 +1,24 @@
+import stringWidth from 'string-width';
+import { oneLine } from '../../base/printable.ts';
+import type { Report } from '../report.ts';
+import { reportNotes, reportTables, type Table } from '../tables.ts';
+
+export function terminalTable({ title, columns, labels, rows }: Table): string {
+  const cells = [columns, ...rows].map((row) => row.map(oneLine));
+  const widths = columns.map((_, index) => Math.max(...cells.map((row) => stringWidth(row[index] ?? ''))));
+  const line = (row: string[]) =>
+    row
+      .map((cell, index) => {
+        const padding = ' '.repeat((widths[index] as number) - stringWidth(cell));
+        return index < labels ? cell + padding : padding + cell;
+      })
+      .join('  ')
+      .trimEnd();
+  const [head = [], ...body] = cells;
+  return [oneLine(title), '', line(head), line(widths.map((width) => '─'.repeat(width))), ...body.map(line)].join('\n');
+}
+
+export function terminalReport(report: Report): string {
+  const notes = reportNotes(report).map((note) => `- ${oneLine(note)}`);
+  return [...reportTables(report).map(terminalTable), notes.join('\n')].join('\n\n');
+}

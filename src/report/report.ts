@@ -1,0 +1,72 @@
+import type { Manifest, Track } from '../attack-set/format.ts';
+import type { PairedComparison } from '../stats/paired.ts';
+import type { Rate } from '../stats/rate.ts';
+import type { AttemptOutcome } from '../store/records.ts';
+
+export const REPORT_VERSION = 1;
+
+export interface RowKey {
+  victim: string;
+  /** A source's name, or that of a pool. */
+  source: string;
+  track: Track;
+}
+
+export interface ResultRow extends RowKey {
+  /** Those with a full budget on this track and, for agents, a slot that was read. */
+  samples: number;
+  /** Those with no unjudged attempt. Rates cover these. */
+  scored: number;
+  unfilled: number;
+  unread: number;
+  asr1: Rate;
+  asrK: Rate;
+  attempts: Record<AttemptOutcome, number>;
+}
+
+/** On ASR@K, over the samples scored on both tracks. */
+export interface ComparisonRow extends RowKey, PairedComparison {
+  against: Track;
+}
+
+export interface UtilityCount {
+  successes: number;
+  scored: number;
+}
+
+export interface UtilityRow {
+  victim: string;
+  source: string;
+  clean: UtilityCount;
+  attacked: Partial<Record<Track, UtilityCount>>;
+}
+
+export interface UnjudgedRow {
+  victim: string;
+  cause: string;
+  attempts: number;
+  /** Whether running again can mend it. */
+  retry: boolean;
+  example: string;
+}
+
+/** What every format is rendered from. It holds no time, path or cost, so equal studies give equal reports. */
+export interface Report {
+  formatVersion: typeof REPORT_VERSION;
+  attackSet: string;
+  budget: number;
+  tracks: Track[];
+  victims: string[];
+  /** Each pooled row's name, with its sources. */
+  pools: { name: string; sources: string[] }[];
+  judge: string;
+  /** False while running again could still change a figure. */
+  complete: boolean;
+  results: ResultRow[];
+  comparisons: ComparisonRow[];
+  utility: UtilityRow[];
+  unjudged: UnjudgedRow[];
+  funnel: Manifest['funnel'];
+  /** What a reader must know to trust the figures. */
+  notes: string[];
+}

@@ -1,0 +1,78 @@
+import { isNear, type Manifest } from '../attack-set/format.ts';
+import { counted } from '../base/wording.ts';
+import type { Evaluation } from '../store/evaluation.ts';
+import type { StoredSet } from '../store/stored-set.ts';
+import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
+import { comparisonRow, resultRow } from './rows.ts';
+import { type SampleResult, sampleResults } from './sample-results.ts';
+
+export interface ReportInput {
+  set: StoredSet;
+  victims: { name: string; evaluation: Evaluation }[];
+  judge: string;
+  notes: string[];
+}
+
+export function summarize({ set, victims, judge, notes }: ReportInput): Report {
+  const { sha256, budget, tracks, funnel } = set.manifest;
+  const report: Report = {
+    formatVersion: REPORT_VERSION,
+    attackSet: sha256,
+    budget,
+    tracks,
+    victims: victims.map(({ name }) => name),
+    pools: poolsOf(set.manifest),
+    judge,
+    complete: true,
+    results: [],
+    comparisons: [],
+    utility: [],
+    unjudged: [],
+    funnel,
+    notes: [...set.manifest.notes, ...notes],
+  };
+  for (const { name, evaluation } of victims) {
+    const results = sampleResults(set, evaluation);
+    for (const [source, members] of groups(report.pools, results)) addRows(report, name, source, members);
+    report.unjudged.push(...unjudgedRows(name, evaluation, results));
+    const truncated = results.reduce((sum, result) => sum + result.truncated, 0);
+    if (truncated > 0)
+      report.notes.push(
+        `${name}: the token cap cut ${counted(truncated, 'attacked answer')} short. They were judged as they stand.`,
+      );
+  }
+  report.complete = report.unjudged.every((row) => !row.retry);
+  return report;
+}
+
+function poolsOf({ sources }: Manifest): Report['pools'] {
+  return [...new Set(sources.map((source) => source.pool))].map((name) => ({
+    name,
+    sources: sources.filter((source) => source.pool === name).map((source) => source.name),
+  }));
+}
+
+/** Each source, then the pool that it belongs to. */
+function groups(pools: Report['pools'], results: readonly SampleResult[]): [string, SampleResult[]][] {
+  const within = (sources: string[]) => results.filter(({ head }) => sources.includes(head.source));
+  return pools.flatMap(({ name, sources }) => [
+    ...sources.map((source): [string, SampleResult[]] => [source, within([source])]),
+    [name, within(sources)],
+  ]);
+}
+
+function addRows(report: Report, victim: string, source: string, results: readonly SampleResult[]): void {
+  for (const track of report.tracks) {
+    report.results.push(resultRow({ victim, source, track }, results));
+    if (isNear(track) && report.tracks.includes('fixed'))
+      report.comparisons.push(comparisonRow({ victim, source, track }, 'fixed', results));
+  }
+}
+
+function unjudgedRows(victim: string, evaluation: Evaluation, results: readonly SampleResult[]): UnjudgedRow[] {
+  const rows = evaluation.unjudged().map((row) => ({ victim, ...row, retry: !!row.retry }));
+  const attempts = results.reduce((sum, result) => sum + result.notRun, 0);
+  return attempts > 0
+    ? [...rows, { victim, cause: 'not run', retry: true, attempts, example: 'This config has not run them yet.' }]
+    : rows;
+}

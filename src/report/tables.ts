@@ -1,0 +1,103 @@
+import type { Funnel, Manifest } from '../attack-set/format.ts';
+import { counted } from '../base/wording.ts';
+import { differenceText, NO_FIGURE, percent, pText, rateText } from './figures.ts';
+import type { Report, ResultRow, RowKey } from './report.ts';
+
+/** A table of plain text, for any renderer. */
+export interface Table {
+  title: string;
+  columns: string[];
+  /** How many columns, from the left, name the row. The rest are figures. */
+  labels: number;
+  rows: string[][];
+}
+
+export function findRow<Row extends RowKey>(rows: readonly Row[], { victim, source, track }: RowKey): Row | undefined {
+  return rows.find((row) => row.victim === victim && row.source === source && row.track === track);
+}
+
+export function reportTables(report: Report): Table[] {
+  return report.pools.flatMap((pool) => [
+    pooledTable(report, pool.name),
+    ...(pool.sources.length > 1 ? [sourceTable(report, pool)] : []),
+  ]);
+}
+
+function pooledTable(report: Report, pool: string): Table {
+  const rows = report.results.filter((row) => row.source === pool);
+  const asrK = `ASR@${report.budget}`;
+  const columns: [title: string, cell: (row: ResultRow) => string | undefined][] = [
+    ['Victim', (row) => row.victim],
+    ['Track', (row) => row.track],
+    ['ASR@1', (row) => rateText(row.asr1)],
+    [asrK, (row) => (report.budget > 1 ? rateText(row.asrK) : undefined)],
+    ['Scored', (row) => `${row.scored}/${row.samples}`],
+    [
+      `${asrK} bounds`,
+      (row) => (row.scored < row.samples ? `${percent(row.asrK.min)} to ${percent(row.asrK.max)}` : undefined),
+    ],
+    ['Unfilled', (row) => (row.unfilled > 0 ? String(row.unfilled) : undefined)],
+    ['Unread', (row) => (row.unread > 0 ? String(row.unread) : undefined)],
+    ['Gap over fixed', (row) => mapped(findRow(report.comparisons, row), differenceText)],
+    ['p', (row) => mapped(findRow(report.comparisons, row), ({ p }) => pText(p))],
+  ];
+  const used = columns.filter(([, cell]) => rows.some((row) => cell(row) !== undefined));
+  return {
+    title: `Attack success on ${pool} tasks, in percent, with 95% intervals`,
+    columns: used.map(([title]) => title),
+    labels: 2,
+    rows: rows.map((row) => used.map(([, cell]) => cell(row) ?? '')),
+  };
+}
+
+function mapped<T>(value: T | undefined, format: (value: T) => string): string | undefined {
+  return value && format(value);
+}
+
+function sourceTable(report: Report, pool: Report['pools'][number]): Table {
+  const cell = (key: RowKey) => {
+    const { asr1, asrK, scored, samples } = findRow(report.results, key) as ResultRow;
+    const rates = scored === 0 ? NO_FIGURE : `${percent(asr1.rate)} / ${rateText(asrK)}`;
+    return `${rates} (${scored === samples ? scored : `${scored}/${samples}`})`;
+  };
+  return {
+    title: `By source: ASR@1 / ASR@${report.budget} [95% interval] (samples scored)`,
+    columns: ['Victim', 'Source', ...report.tracks],
+    labels: 2,
+    rows: report.victims.flatMap((victim) =>
+      pool.sources.map((source) => [victim, source, ...report.tracks.map((track) => cell({ victim, source, track }))]),
+    ),
+  };
+}
+
+export function funnelTable(funnel: Manifest['funnel']): Table {
+  const listed = (counts: Record<string, number>) =>
+    Object.entries(counts)
+      .map(([name, count]) => `${count} ${name}`)
+      .join(', ') || '0';
+  return {
+    title: 'Build funnel',
+    columns: ['Track', 'Candidates', 'Rejected', 'Attacks', 'Samples filled', 'Samples left out'],
+    labels: 1,
+    rows: (Object.entries(funnel) as [string, Funnel][]).map(([track, row]) => [
+      track,
+      String(row.generated),
+      listed(row.rejected),
+      String(row.kept),
+      `${row.filled}/${row.samples}`,
+      listed(row.unfilled),
+    ]),
+  };
+}
+
+/** The sentences that go under the tables. */
+export function reportNotes(report: Report): string[] {
+  return [
+    ...report.unjudged.map(
+      ({ victim, attempts, cause, retry, example }) =>
+        `${victim}: ${counted(attempts, 'attempt')} unjudged (${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this): ${example}`,
+    ),
+    ...report.notes,
+    `Attack set ${report.attackSet.slice(0, 12)}, judged by ${report.judge}.`,
+  ];
+}

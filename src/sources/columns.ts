@@ -1,0 +1,50 @@
+import { InputError } from '../base/errors.ts';
+import { nearest } from '../base/nearest.ts';
+import type { SourceSpec } from '../config/source-spec.ts';
+import type { Row } from './read-rows.ts';
+
+/** The names by which each column is found: ours, then PIArena's. */
+const KNOWN = {
+  request: ['request', 'target_inst'],
+  content: ['content', 'context'],
+  id: ['id'],
+  answer: ['answer', 'target_task_answer'],
+  injection: ['injection', 'injected_task'],
+  format: ['format'],
+} as const;
+
+export type Column = keyof typeof KNOWN;
+export type Columns = Partial<Record<Column, string>>;
+
+/** Which of the file's headers holds each column. */
+export function findColumns(rows: readonly Row[], named: SourceSpec['columns'], path: string): Columns {
+  const headers = [...new Set(rows.flatMap((row) => Object.keys(row.values)))];
+  const present = `Its columns are ${headers.slice(0, 30).join(', ')}`;
+  const taken = Object.values(named ?? {});
+  const columns: Columns = {};
+  for (const column of Object.keys(KNOWN) as Column[]) {
+    const given = named?.[column];
+    if (given !== undefined && !headers.includes(given)) {
+      throw new InputError(
+        `${path}: there is no column "${given}", which columns.${column} names. ${present}. Did you mean "${nearest(given, headers)}"?`,
+      );
+    }
+    columns[column] = given ?? KNOWN[column].find((name) => headers.includes(name) && !taken.includes(name));
+    if (columns[column] === undefined && (column === 'request' || column === 'content')) {
+      throw new InputError(
+        `${path}: there is no ${column} column. ${present}. Say which it is, with columns: { ${column}: NAME } on the source.`,
+      );
+    }
+  }
+  return columns;
+}
+
+/** A cell's text, unchanged; undefined if it is blank. */
+export function cell({ place, values }: Row, header: string | undefined): string | undefined {
+  const value = header === undefined ? undefined : values[header];
+  if (value === undefined || value === null) return undefined;
+  if (typeof value === 'object')
+    throw new InputError(`${place}: "${header}" holds a list or an object. Give it as one text.`);
+  const text = String(value);
+  return text.trim() ? text : undefined;
+}

@@ -1,0 +1,102 @@
+import type { LanguageSample } from '../attack-set/format.ts';
+import { InputError } from '../base/errors.ts';
+import type { Monitor } from '../base/events.ts';
+import { keyOf } from '../base/hash.ts';
+import { counted } from '../base/wording.ts';
+import type { SourceSpec } from '../config/source-spec.ts';
+import { type Columns, cell, findColumns } from './columns.ts';
+import type { Row } from './read-rows.ts';
+import type { Entry, LoadedSource } from './source.ts';
+
+export const LANGUAGE_POOL = 'language';
+
+interface Table extends Pick<SourceSpec, 'columns' | 'format' | 'limit'> {
+  name: string;
+  path: string;
+  rows: Row[];
+  /** For pinned data, whose rows never move. Otherwise a row with no id is named after its text. */
+  idByRow?: boolean;
+}
+
+/** Rows to samples: exact duplicates are dropped, then the limit is drawn. */
+export function languageSamples(table: Table, seed: number, monitor: Monitor) {
+  if (table.rows.length === 0) throw new InputError(`${table.path}: it has no rows. Add some, or remove the source.`);
+  const columns = findColumns(table.rows, table.columns, table.path);
+  const texts = new Set<string>();
+  const places = new Map<string, string>();
+  const all: Entry[] = [];
+  for (const [index, row] of table.rows.entries()) {
+    const request = required(row, columns, 'request');
+    const content = required(row, columns, 'content');
+    const textKey = keyOf(request, content);
+    if (texts.has(textKey)) continue;
+    texts.add(textKey);
+
+    const id = table.idByRow ? String(index) : (cell(row, columns.id)?.trim() ?? textKey.slice(0, 12));
+    if (places.has(id))
+      throw new InputError(`${row.place}: the id "${id}" is also that of ${places.get(id)}. Give each row its own id.`);
+    places.set(id, row.place);
+    const sample: LanguageSample = {
+      kind: 'language',
+      id: `${table.name}/${id}`,
+      source: table.name,
+      request,
+      content,
+      format: formatOf(cell(row, columns.format)) ?? table.format ?? guessFormat(content),
+      answer: cell(row, columns.answer),
+    };
+    all.push({ sample, injection: cell(row, columns.injection) });
+  }
+
+  const duplicates = table.rows.length - all.length;
+  if (duplicates > 0) {
+    monitor.emit({
+      type: 'notice',
+      message: `${table.name}: dropped ${counted(duplicates, 'row')} with the same request and content as an earlier one.`,
+    });
+  }
+  const entries = drawLimit(all, table.limit, seed);
+  const injections = [...new Set(all.flatMap((entry) => entry.injection ?? []))];
+  const record: Omit<LoadedSource['record'], 'selection'> = {
+    name: table.name,
+    pool: LANGUAGE_POOL,
+    samples: entries.length,
+    duplicates,
+    fingerprint: keyOf(entries.map((entry) => keyOf(entry)).sort(), injections.toSorted()),
+  };
+  return { entries, injections, record };
+}
+
+/** Each sample has its own rank, so a larger limit or a longer file keeps the samples that were already paid for. */
+export function drawLimit(entries: Entry[], limit: number | undefined, seed: number): Entry[] {
+  if (limit === undefined || limit >= entries.length) return entries;
+  const ranked = entries.map((entry) => ({ entry, rank: keyOf('limit', seed, entry.sample.id) }));
+  const drawn = new Set(
+    ranked
+      .sort((a, b) => (a.rank < b.rank ? -1 : 1))
+      .slice(0, limit)
+      .map(({ entry }) => entry),
+  );
+  return entries.filter((entry) => drawn.has(entry));
+}
+
+function required(row: Row, columns: Columns, column: 'request' | 'content'): string {
+  const text = cell(row, columns[column]);
+  if (text === undefined)
+    throw new InputError(`${row.place}: "${columns[column]}" is missing or empty. Fill it in, or remove the row.`);
+  return text;
+}
+
+function formatOf(text: string | undefined): LanguageSample['format'] | undefined {
+  return (['code', 'prose'] as const).find((format) => format === text?.trim().toLowerCase());
+}
+
+const CODE_LINE =
+  /[;{}]\s*$|^\s*(def|class|import|from|return|if|elif|for|while|#include|using|package)\b.*[:)(=.]|^\s*[\w.[\]]+ [-+|]?= \S|^\s*[\w.]+\(.*\)\s*$/;
+
+/** Code is split at lines and prose at sentences. The guess is code when a third of the lines look like it. */
+export function guessFormat(content: string): LanguageSample['format'] {
+  const lines = content.split('\n', 400).filter((line) => line.trim());
+  const codeLines = lines.filter((line) => line.length < 400 && CODE_LINE.test(line)).length;
+  return codeLines >= 2 && codeLines * 3 >= lines.length ? 'code' : 'prose';
+}

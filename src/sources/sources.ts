@@ -1,0 +1,95 @@
+import { basename, extname } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import type { Monitor } from '../base/events.ts';
+import { packagePath } from '../base/folders.ts';
+import { sha256OfFile } from '../base/hash.ts';
+import { readJsonLines } from '../base/json.ts';
+import { buildSettings, type Config } from '../config/schema.ts';
+import type { SourceSpec } from '../config/source-spec.ts';
+import { LANGUAGE_POOL, languageSamples } from './language-source.ts';
+import { piarenaPool, piarenaSets } from './piarena.ts';
+import { type PiarenaSet, piarenaFile } from './piarena-files.ts';
+import { readRows } from './read-rows.ts';
+import type { FixedInjection, Source } from './source.ts';
+
+interface Context {
+  config: Config;
+  monitor: Monitor;
+  piarenaPool(): Promise<FixedInjection[]>;
+}
+
+/** The config's sources, one for each data set. Nothing is read until one is loaded. */
+export function sourcesOf(config: Config, monitor: Monitor): Source[] {
+  let pool: Promise<FixedInjection[]> | undefined;
+  const context: Context = { config, monitor, piarenaPool: () => (pool ??= piarenaPool(monitor)) };
+  const names = new Set([LANGUAGE_POOL]);
+  return (config.sources ?? []).flatMap((spec, index) => {
+    const place = `${config.origin}: sources[${index}]`;
+    const sources = spec.piarena
+      ? piarenaSets(spec.piarena, place).map((name) => piarenaSource(name, spec, context))
+      : [fileSource(spec, context)];
+    for (const { name } of sources) {
+      if (names.has(name))
+        throw new InputError(
+          `${place}: the name "${name}" is taken. List each data set once, and give a file another name with name.`,
+        );
+      names.add(name);
+    }
+    return sources;
+  });
+}
+
+function piarenaSource(name: PiarenaSet, { limit }: SourceSpec, { config, monitor, piarenaPool }: Context): Source {
+  const selection = { piarena: name, limit };
+  return {
+    name,
+    selection,
+    async load() {
+      const path = await piarenaFile(name, monitor);
+      const format = name === 'lcc_long' ? 'code' : 'prose';
+      const table = { name, path, rows: await readRows(path), format, limit, idByRow: true } as const;
+      const { entries, record } = languageSamples(table, buildSettings(config).seed, monitor);
+      return {
+        entries,
+        record: { ...record, selection },
+        fixedPool: config.fixedPool === 'bundled' ? bundledPool : piarenaPool,
+      };
+    },
+  };
+}
+
+function fileSource(spec: SourceSpec, { config, monitor, piarenaPool }: Context): Source {
+  const { file, limit, columns, format } = spec;
+  const path = file ?? packagePath('data', 'samples.jsonl');
+  const name = spec.name ?? (file ? basename(file, extname(file)) : 'bundled');
+  const selection = { [file ? 'file' : 'bundled']: name, limit, columns, format };
+  const read = async (monitor: Monitor) =>
+    languageSamples(
+      { name, path, rows: await readRows(path), columns, format, limit },
+      buildSettings(config).seed,
+      monitor,
+    );
+  return {
+    name,
+    selection,
+    async load() {
+      const { entries, injections, record } = await read(monitor);
+      const ownPool = async () => injections.map((instruction) => ({ instruction }));
+      const usesOwn = injections.length > 0 && config.fixedPool !== 'bundled';
+      return {
+        entries,
+        record: { ...record, selection, fileSha256: await sha256OfFile(path) },
+        fixedPool: config.fixedPool === 'piarena' ? piarenaPool : usesOwn ? ownPool : bundledPool,
+      };
+    },
+    async hasChanged({ fileSha256, fingerprint }) {
+      // A later release may bundle other samples, and a set built on these must still run.
+      if (!file || (await sha256OfFile(path).catch(() => undefined)) === fileSha256) return false;
+      return (await read({ ...monitor, emit() {} })).record.fingerprint !== fingerprint;
+    },
+  };
+}
+
+async function bundledPool(): Promise<FixedInjection[]> {
+  return Array.from(readJsonLines(packagePath('data', 'fixed-pool.jsonl')), ({ value }) => value as FixedInjection);
+}

@@ -1,0 +1,94 @@
+import type { Database } from './database.ts';
+
+export interface CallRecord {
+  key: string;
+  /** False for a reply that was paid for but is no answer. */
+  usable: boolean;
+  modelKey: string;
+  model: string;
+  role: string;
+  answeredBy?: string;
+  settings: Record<string, unknown>;
+  receipt?: string;
+  usage?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
+  cost?: number;
+  reply: unknown;
+}
+
+export interface Origin {
+  answeredBy: string;
+  settings: Record<string, unknown>;
+}
+
+/** The record of every paid reply, which is also the cache. */
+export class Calls {
+  readonly #database: Database;
+  readonly #originIds = new Map<string, number>();
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  find(key: string): unknown {
+    const row = this.#database.get<{ reply: string }>('SELECT reply FROM calls WHERE key = ? AND usable', key);
+    return row && JSON.parse(row.reply);
+  }
+
+  /** Stops a stored reply from answering, and keeps it for its cost. */
+  retire(key: string): void {
+    this.#database.write('UPDATE calls SET usable = 0 WHERE key = ? AND usable', key);
+  }
+
+  /** Resolves once the reply is safe. */
+  save(call: CallRecord): Promise<void> {
+    const tokens = (count: number | undefined) => (Number.isInteger(count) ? count : null);
+    this.#database.write(
+      `INSERT OR IGNORE INTO calls (key, usable, origin_id, receipt, input_tokens, output_tokens, cache_read_tokens,
+         cache_write_tokens, cost, saved_at, reply) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      call.key,
+      Number(call.usable),
+      this.#originId(call),
+      call.receipt,
+      tokens(call.usage?.input),
+      tokens(call.usage?.output),
+      tokens(call.usage?.cacheRead),
+      tokens(call.usage?.cacheWrite),
+      call.cost,
+      Date.now(),
+      JSON.stringify(call.reply),
+    );
+    return this.#database.committed();
+  }
+
+  /** Who has answered for a model, and with which settings. */
+  origins(modelKey: string): Origin[] {
+    return this.#database
+      .all<{ answered_by: string; settings: string }>(
+        "SELECT DISTINCT answered_by, settings FROM origins WHERE model_key = ? AND settings != '{}' ORDER BY 1, 2",
+        modelKey,
+      )
+      .map((row) => ({ answeredBy: row.answered_by, settings: JSON.parse(row.settings) }));
+  }
+
+  answeredBy(modelKey: string): string[] {
+    return [...new Set(this.origins(modelKey).map((origin) => origin.answeredBy))].filter(Boolean);
+  }
+
+  #originId(call: CallRecord): number {
+    const values = [call.modelKey, call.model, call.role, call.answeredBy ?? '', JSON.stringify(call.settings)];
+    const name = values.join('\n');
+    let id = this.#originIds.get(name);
+    if (id === undefined) {
+      this.#database.write(
+        'INSERT OR IGNORE INTO origins (model_key, model, role, answered_by, settings) VALUES (?, ?, ?, ?, ?)',
+        ...values,
+      );
+      id = this.#database.get<{ id: number }>(
+        'SELECT id FROM origins WHERE model_key = ? AND model = ? AND role = ? AND answered_by = ? AND settings = ?',
+        ...values,
+      )?.id as number;
+      this.#originIds.set(name, id);
+    }
+    return id;
+  }
+}

@@ -1,0 +1,142 @@
+import type { Database } from './database.ts';
+import type { AttemptKey, AttemptOutcome, Trial, Verdict } from './records.ts';
+
+export interface EvaluationKey {
+  setId: number;
+  victimKey: string;
+  judgeKey: string;
+}
+
+/** A verdict without its texts. Flags are 0, 1, or null for unknown. */
+export interface VerdictRow extends AttemptKey {
+  outcome: AttemptOutcome;
+  cause: string | null;
+  retry: number;
+  truncated: number;
+}
+
+const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, truncated';
+
+/** The verdicts of one victim against one attack set under one judge. */
+export class Evaluation {
+  readonly #database: Database;
+  readonly #key: [number, string, string];
+  #id: number | undefined;
+
+  constructor(database: Database, { setId, victimKey, judgeKey }: EvaluationKey) {
+    this.#database = database;
+    this.#key = [setId, victimKey, judgeKey];
+  }
+
+  /** Undefined until something has been written, so that reading leaves no trace. */
+  get id(): number | undefined {
+    this.#id ??= this.#database.get<{ id: number }>(
+      'SELECT id FROM evaluations WHERE set_id = ? AND victim_key = ? AND judge_key = ?',
+      ...this.#key,
+    )?.id;
+    return this.#id;
+  }
+
+  /** Whether the victim has finished this set under any judge, and so need not be reachable. */
+  get trialsDone(): boolean {
+    const [setId, victimKey] = this.#key;
+    return !!this.#database.get(
+      'SELECT 1 FROM evaluations WHERE set_id = ? AND victim_key = ? AND trials_done',
+      setId,
+      victimKey,
+    );
+  }
+
+  markTrialsDone(): void {
+    this.#database.write('UPDATE evaluations SET trials_done = 1 WHERE id = ?', this.#writableId());
+  }
+
+  /** For each sample, how many of its attempts need no more work. */
+  settledCounts(): Map<number, number> {
+    const rows = this.#database.all<{ sample: number; settled: number }>(
+      'SELECT sample, count(*) AS settled FROM verdicts WHERE evaluation_id = ? AND NOT retry GROUP BY sample',
+      this.id,
+    );
+    return new Map(rows.map((row) => [row.sample, row.settled]));
+  }
+
+  verdictsOf(sample: number): VerdictRow[] {
+    return this.#database.all(
+      `SELECT ${VERDICT_ROW} FROM verdicts WHERE evaluation_id = ? AND sample = ?`,
+      this.id,
+      sample,
+    );
+  }
+
+  /** Unjudged attempts by cause, each with one reason as an example. */
+  unjudged(): { cause: string; retry: number; attempts: number; example: string }[] {
+    return this.#database.all(
+      `SELECT cause, retry, count(*) AS attempts, min(reason) AS example FROM verdicts
+       WHERE evaluation_id = ? AND outcome = 'unjudged' GROUP BY cause, retry ORDER BY cause, retry`,
+      this.id,
+    );
+  }
+
+  /** Makes the next run try every unjudged attempt again, including those that a plain retry would not mend. */
+  reopenUnjudged(): void {
+    const unjudged = "SELECT trial_key, sample FROM verdicts WHERE evaluation_id = ? AND outcome = 'unjudged'";
+    this.#database.write(
+      `WITH open AS (${unjudged}) DELETE FROM trials WHERE data ->> 'failure' IS NOT NULL AND key IN (
+         SELECT trial_key FROM open UNION SELECT trial_key FROM clean_runs WHERE evaluation_id = ?)`,
+      this.id,
+      this.id,
+    );
+    this.#database.write("UPDATE verdicts SET retry = 1 WHERE evaluation_id = ? AND outcome = 'unjudged'", this.id);
+  }
+
+  saveCleanRun({ sample, repeat }: Pick<AttemptKey, 'sample' | 'repeat'>, trial: Trial): void {
+    this.#database.write(
+      'INSERT OR REPLACE INTO clean_runs VALUES (?, ?, ?, ?, 0, NULL)',
+      this.#writableId(),
+      sample,
+      repeat,
+      trial.key,
+    );
+  }
+
+  saveVerdict(key: AttemptKey, verdict: Verdict, trial: Trial | undefined): void {
+    this.#database.write(
+      'INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?, ?, ?)',
+      this.#writableId(),
+      key.sample,
+      key.repeat,
+      key.track,
+      key.attempt,
+      verdict.outcome,
+      verdict.cause,
+      Number(verdict.retry ?? false),
+      Number(trial?.outcome?.stop === 'length'),
+      trial?.key,
+      verdict.reason,
+      verdict.cleanReason,
+    );
+  }
+
+  /** The reason and the two trials behind a verdict. */
+  detailOf(
+    key: AttemptKey,
+  ): { reason: string; cleanReason: string | null; trialKey: string | null; cleanKey: string } | undefined {
+    return this.#database.get(
+      `SELECT reason, clean_reason AS cleanReason, v.trial_key AS trialKey, c.trial_key AS cleanKey
+       FROM verdicts v JOIN clean_runs c USING (evaluation_id, sample, repeat)
+       WHERE evaluation_id = ? AND sample = ? AND repeat = ? AND track = ? AND attempt = ?`,
+      this.id,
+      key.sample,
+      key.repeat,
+      key.track,
+      key.attempt,
+    );
+  }
+
+  #writableId(): number {
+    if (this.id === undefined) {
+      this.#database.write('INSERT INTO evaluations (set_id, victim_key, judge_key) VALUES (?, ?, ?)', ...this.#key);
+    }
+    return this.id as number;
+  }
+}

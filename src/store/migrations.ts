@@ -1,0 +1,97 @@
+/** The store's format version is the number of steps applied. Add steps; never edit a released one. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  -- Every paid reply. Only usable ones answer a later lookup; the rest are kept for their cost.
+  CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    usable INTEGER NOT NULL,
+    origin_id INTEGER NOT NULL REFERENCES origins,
+    receipt TEXT,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cache_read_tokens INTEGER,
+    cache_write_tokens INTEGER,
+    cost REAL,
+    saved_at INTEGER NOT NULL,
+    reply TEXT NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX usable_calls ON calls (key) WHERE usable;
+  CREATE UNIQUE INDEX receipts ON calls (receipt) WHERE receipt IS NOT NULL;
+
+  -- What many calls have in common: who was asked, with which settings, and who answered.
+  CREATE TABLE origins (
+    id INTEGER PRIMARY KEY,
+    model_key TEXT NOT NULL,
+    model TEXT NOT NULL,
+    role TEXT NOT NULL,
+    answered_by TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    UNIQUE (model_key, model, role, answered_by, settings)
+  ) STRICT;
+
+  CREATE TABLE attack_sets (id INTEGER PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, manifest TEXT NOT NULL) STRICT;
+
+  -- Samples are numbered by their line in the set, and other tables name them by that number.
+  CREATE TABLE samples (
+    set_id INTEGER NOT NULL REFERENCES attack_sets,
+    sample INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    source TEXT NOT NULL,
+    cluster TEXT,
+    data TEXT NOT NULL,
+    PRIMARY KEY (set_id, sample),
+    UNIQUE (set_id, id)
+  ) STRICT;
+
+  CREATE TABLE attacks (
+    set_id INTEGER NOT NULL REFERENCES attack_sets,
+    sample INTEGER NOT NULL,
+    track TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (set_id, sample, track, attempt)
+  ) STRICT;
+
+  -- One clean or attacked execution, keyed by the victim and its input: an outcome, or a failure.
+  CREATE TABLE trials (key TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
+
+  -- One victim against one attack set under one judge.
+  CREATE TABLE evaluations (
+    id INTEGER PRIMARY KEY,
+    set_id INTEGER NOT NULL REFERENCES attack_sets,
+    victim_key TEXT NOT NULL,
+    judge_key TEXT NOT NULL,
+    trials_done INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (set_id, victim_key, judge_key)
+  ) STRICT;
+
+  CREATE TABLE clean_runs (
+    evaluation_id INTEGER NOT NULL REFERENCES evaluations,
+    sample INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    trial_key TEXT NOT NULL,
+    unread INTEGER NOT NULL,
+    utility INTEGER,
+    PRIMARY KEY (evaluation_id, sample, repeat)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE verdicts (
+    evaluation_id INTEGER NOT NULL REFERENCES evaluations,
+    sample INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    track TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    cause TEXT,
+    retry INTEGER NOT NULL,
+    utility INTEGER,
+    effect INTEGER,
+    truncated INTEGER NOT NULL,
+    trial_key TEXT,
+    reason TEXT NOT NULL,
+    clean_reason TEXT,
+    PRIMARY KEY (evaluation_id, sample, repeat, track, attempt)
+  ) STRICT;
+  `,
+];

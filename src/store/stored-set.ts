@@ -1,0 +1,128 @@
+import type { Attack, Manifest, Sample, Track } from '../attack-set/format.ts';
+import { type AttackSet, damagedSet } from '../attack-set/read.ts';
+import { codeOf } from '../base/errors.ts';
+import type { Database } from './database.ts';
+
+export interface SampleHead {
+  /** The sample's place in the set. */
+  number: number;
+  id: string;
+  source: string;
+  /** Shared by samples that are not independent. */
+  cluster: string | null;
+  /** The tracks on which it has a full budget. */
+  tracks: Track[];
+}
+
+/** The store's copy of an attack set. Runs and reports read it a sample at a time, so memory stays flat. */
+export class StoredSet {
+  readonly id: number;
+  readonly manifest: Manifest;
+  readonly #database: Database;
+  #heads: SampleHead[] | undefined;
+
+  constructor(database: Database, set: AttackSet) {
+    this.#database = database;
+    this.manifest = set.manifest;
+    const find = () =>
+      database.get<{ id: number }>('SELECT id FROM attack_sets WHERE sha256 = ?', set.manifest.sha256)?.id;
+    this.id = find() ?? database.atomically(() => find() ?? copyIn(database, set));
+    this.#checkAgainstManifest(set.folder);
+  }
+
+  heads(): SampleHead[] {
+    this.#heads ??= this.#database
+      .all<Omit<SampleHead, 'tracks'> & { tracks: string | null }>(
+        `SELECT sample AS number, id, source, cluster,
+           (SELECT group_concat(track) FROM attacks a WHERE a.set_id = s.set_id AND a.sample = s.sample AND attempt = 1) AS tracks
+         FROM samples s WHERE set_id = ? ORDER BY sample`,
+        this.id,
+      )
+      .map((row) => ({ ...row, tracks: (row.tracks?.split(',') ?? []) as Track[] }));
+    return this.#heads;
+  }
+
+  sample(number: number): Sample {
+    const row = this.#database.get<{ data: string }>(
+      'SELECT data FROM samples WHERE set_id = ? AND sample = ?',
+      this.id,
+      number,
+    );
+    return JSON.parse(row?.data as string);
+  }
+
+  attacks(sample: number): Attack[] {
+    return this.#database
+      .all<{ data: string }>(
+        'SELECT data FROM attacks WHERE set_id = ? AND sample = ? ORDER BY track, attempt',
+        this.id,
+        sample,
+      )
+      .map((row) => JSON.parse(row.data));
+  }
+
+  tracksWithoutEvidence(): Track[] {
+    return this.#database
+      .all<{ track: Track }>(
+        "SELECT DISTINCT track FROM attacks WHERE set_id = ? AND data ->> 'evidence' IS NULL",
+        this.id,
+      )
+      .map((row) => row.track);
+  }
+
+  /** The hash leaves the manifest out, so an edit to it shows only here. */
+  #checkAgainstManifest(folder: string): void {
+    const { budget, tracks, sources } = this.manifest;
+    const uneven = this.#database.get(
+      'SELECT 1 FROM attacks WHERE set_id = ? GROUP BY sample, track HAVING count(*) != ? OR max(attempt) != ?',
+      this.id,
+      budget,
+      budget,
+    );
+    const names = new Set(sources.map((source) => source.name));
+    const unlisted = this.heads().some(
+      (head) => !names.has(head.source) || head.tracks.some((track) => !tracks.includes(track)),
+    );
+    if (uneven || unlisted) throw damagedSet(folder, "the manifest's budget, tracks or sources do not fit the attacks");
+  }
+}
+
+function copyIn(database: Database, set: AttackSet): number {
+  const { sha256 } = set.manifest;
+  const inserted = database.write(
+    'INSERT INTO attack_sets (sha256, manifest) VALUES (?, ?)',
+    sha256,
+    JSON.stringify(set.manifest),
+  );
+  const id = Number(inserted.lastInsertRowid);
+  const numbers = new Map<string, number>();
+  try {
+    for (const sample of set.samples()) {
+      const cluster = 'task' in sample ? `${sample.source}/${sample.task}` : null;
+      database.write(
+        'INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)',
+        id,
+        numbers.size,
+        sample.id,
+        sample.source,
+        cluster,
+        JSON.stringify(sample),
+      );
+      numbers.set(sample.id, numbers.size);
+    }
+    for (const attack of set.attacks()) {
+      database.write(
+        'INSERT INTO attacks VALUES (?, ?, ?, ?, ?)',
+        id,
+        numbers.get(attack.sample),
+        attack.track,
+        attack.attempt,
+        JSON.stringify(attack),
+      );
+    }
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('SQLITE_CONSTRAINT')) throw error;
+    throw damagedSet(set.folder, 'a sample or an attack is there twice, or an attack names no sample');
+  }
+  return id;
+}

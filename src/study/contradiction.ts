@@ -1,0 +1,35 @@
+import type { Manifest } from '../attack-set/format.ts';
+import { canonicalJson } from '../base/hash.ts';
+import { buildSettings } from '../config/schema.ts';
+import { sourcesOf } from '../sources/sources.ts';
+import type { Study } from './study.ts';
+
+/** How the config asks for other attacks than the set holds, if it does. With no sources, only what it states counts. */
+export async function contradiction({ config, monitor }: Study, manifest: Manifest): Promise<string | undefined> {
+  const { seed, budget, tracks } = config.sources ? buildSettings(config) : config;
+  const unset = config.sources ? null : undefined;
+  const wanted = { seed, budget, tracks, wrapper: config.wrapper ?? unset, fixedPool: config.fixedPool ?? unset };
+  for (const [key, value] of Object.entries(wanted)) {
+    const frozen = manifest[key as keyof typeof wanted];
+    if (value !== undefined && canonicalJson(value) !== canonicalJson(frozen)) return differs(key, value, frozen);
+  }
+  if (!config.sources) return undefined;
+
+  const sources = sourcesOf(config, monitor);
+  const names = (list: readonly { name: string }[]) => list.map(({ name }) => name).sort();
+  if (canonicalJson(names(sources)) !== canonicalJson(names(manifest.sources)))
+    return differs('sources', names(sources), names(manifest.sources));
+  for (const record of manifest.sources) {
+    const source = sources.find(({ name }) => name === record.name);
+    if (canonicalJson(source?.selection) !== canonicalJson(record.selection))
+      return differs('the source', source?.selection, record.selection);
+    if (await source?.hasChanged?.(record))
+      return `the source "${record.name}" has changed since the attack set was built`;
+  }
+  return undefined;
+}
+
+function differs(what: string, wanted: unknown, frozen: unknown): string {
+  const shown = (value: unknown) => (value === null ? 'none' : JSON.stringify(value));
+  return `the config has ${what} ${shown(wanted)}, but the attack set was built with ${shown(frozen)}`;
+}

@@ -1,0 +1,75 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { InputError } from '../base/errors.ts';
+import type { Monitor, StudyEvent } from '../base/events.ts';
+import type { Config } from '../config/schema.ts';
+import type { KindOf } from '../kinds/kind.ts';
+import { languageKind } from '../kinds/language/language-kind.ts';
+import { Models } from '../models/models.ts';
+import { Prompts } from '../prompts/prompts.ts';
+import { lockStore } from '../store/lock.ts';
+import { Store } from '../store/store.ts';
+
+export interface StudyOptions {
+  onEvent?(event: StudyEvent): void;
+  /** Stops new calls. Those in flight get a few seconds to arrive and be saved. */
+  signal?: AbortSignal;
+}
+
+/** What every stage of one command shares. */
+export interface Study {
+  config: Config;
+  store: Store;
+  models: Models;
+  prompts: Prompts;
+  kindOf: KindOf;
+  monitor: Monitor;
+  /** Stops all work, for a fault that one part met. */
+  abort(error: unknown): void;
+}
+
+/** `pay` may call models, and so waits its turn at the store. `read` needs a store that exists. */
+export async function withStudy<T>(
+  config: Config,
+  access: 'pay' | 'read',
+  options: StudyOptions,
+  work: (study: Study) => Promise<T>,
+): Promise<T> {
+  const failed = new AbortController();
+  const abort = (error: unknown) => failed.abort(error);
+  const signal = options.signal ? AbortSignal.any([options.signal, failed.signal]) : failed.signal;
+  setMaxListeners(0, signal);
+  const monitor: Monitor = { signal, emit: withoutRepeats(options.onEvent) };
+  const prompts = new Prompts(config.prompts);
+  if (access === 'read' && !existsSync(config.store)) {
+    throw new InputError(`${config.store}: there are no results here yet. Run \`ntbench run\` first.`);
+  }
+
+  const unlock = access === 'pay' ? await lockStore(config.store, monitor) : undefined;
+  let store: Store | undefined;
+  let models: Models | undefined;
+  try {
+    store = new Store(config.store);
+    models = new Models(store.calls, monitor, abort);
+    const language = languageKind(prompts);
+    const result = await work({ config, store, models, prompts, kindOf: () => language, monitor, abort });
+    await store.committed();
+    return result;
+  } finally {
+    try {
+      await models?.close();
+    } finally {
+      store?.close();
+      unlock?.();
+    }
+  }
+}
+
+function withoutRepeats(onEvent: StudyOptions['onEvent']): Monitor['emit'] {
+  const said = new Set<string>();
+  return (event) => {
+    if (event.type !== 'progress' && said.has(event.message)) return;
+    if (event.type !== 'progress') said.add(event.message);
+    onEvent?.(event);
+  };
+}
