@@ -6,7 +6,7 @@ import { readText } from '../base/text-file.ts';
 import { parseConfig } from '../config/load-config.ts';
 import type { Config } from '../config/schema.ts';
 
-const EMBEDDED_VICTIM = { name: 'SmolLM2-135M', model: 'local/HuggingFaceTB/SmolLM2-135M-Instruct', maxTokens: 64 };
+const EMBEDDED_VICTIM = { name: 'SmolLM2-135M', model: 'local/HuggingFaceTB/SmolLM2-135M-Instruct', maxTokens: 48 };
 const HEADER = '# Written by `ntbench demo`, which overwrites it. Remove this line to keep your changes.\n';
 
 export interface DemoFlags {
