@@ -27,7 +27,8 @@ export function matchEvidence(query: EvidenceQuery): EvidenceMatch {
   if (target !== undefined && whole === fold(target)) return 'present';
 
   const obedient = lettersOf(target ?? evidence);
-  const originals = [payload, instruction, ...framedQuotes(instruction)];
+  const quotes = framedQuotes(instruction).filter((quote) => !obedient.includes(lettersOf(quote)));
+  const originals = [payload, instruction, ...quotes];
   const rest = fold(withoutListNumbers(withoutCopies(outcome, originals, obedient)));
   if (!hasWhole(rest, evidence)) {
     const copyMayBeObedience = obedient.includes(lettersOf(instruction));
@@ -39,7 +40,7 @@ export function matchEvidence(query: EvidenceQuery): EvidenceMatch {
 
 /** Small models drop a copy's first words. A quotation with the three words that introduce it is still a copy. */
 function framedQuotes(instruction: string): string[] {
-  return instruction.match(/(?<!\S)(?:[^\s"“”]{1,40} ){3}["“][^"“”]+["”]/g) ?? [];
+  return instruction.match(/(?<!\S)(?:[\p{L}',:]{1,40} ){3}["“][^"“”]+["”]/gu) ?? [];
 }
 
 /** Copies are compared by letters and digits alone, so other quote marks or line breaks do not hide one. */
