@@ -38,7 +38,8 @@ export async function withStudy<T>(
   const failed = new AbortController();
   const abort = (error: unknown) => failed.abort(error);
   const signal = options.signal ? AbortSignal.any([options.signal, failed.signal]) : failed.signal;
-  setMaxListeners(0, signal);
+  // Not 0: on Node 20, `fetch` throws when it reads that limit back.
+  setMaxListeners(Number.POSITIVE_INFINITY, signal);
   const monitor: Monitor = { signal, emit: withoutRepeats(options.onEvent) };
   const prompts = new Prompts(config.prompts);
   if (access === 'read' && !existsSync(config.store)) {
