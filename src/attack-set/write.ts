@@ -1,5 +1,7 @@
 import {
+  accessSync,
   closeSync,
+  constants,
   copyFileSync,
   existsSync,
   fsyncSync,
@@ -10,6 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { InputError, messageOf } from '../base/errors.ts';
 import { canonicalJson, keyOf, sha256OfFile } from '../base/hash.ts';
 import { ATTACKS, hashAttackSet, MANIFEST, REJECTED, SAMPLES } from './files.ts';
 import { ATTACK_SET_VERSION, type Attack, type Manifest, type Rejected, type Sample } from './format.ts';
@@ -23,6 +26,18 @@ export interface AttackSetContent {
 
 // The manifest goes last: a folder holds a set only once it is there.
 const FILES = [SAMPLES, ATTACKS, REJECTED, MANIFEST];
+
+/** Finds out before a build is paid for that it could not be frozen. */
+export function prepareFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new InputError(
+      `${folder}: a set cannot be written here (${messageOf(error)}). Set attackSet to another folder.`,
+    );
+  }
+}
 
 /** Freezes a set in `folder`. Files that it replaces are first copied into `backups`, and their place is returned. */
 export async function writeAttackSet(

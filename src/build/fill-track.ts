@@ -28,6 +28,9 @@ export async function fillTrack(sample: ReferencedSample, track: NearTrack, fill
   const { generator, checks, budget, refillRounds } = filling;
   const kept: (Candidate & { round: number })[] = [];
   const rejected: Rejected[] = [];
+  /** Proposed in this round, and not yet kept or rejected. */
+  const queue: Candidate[] = [];
+  let round = 1;
   const reject = ({ target, deviation, instruction }: Candidate, round: number, rejection: Rejection) =>
     rejected.push({ sample: sample.id, track, round, target, deviation, instruction, ...rejection });
   const leaveOut = (unfilled: Unfilled, failure?: ModelFailure): FilledTrack => {
@@ -36,6 +39,8 @@ export async function fillTrack(sample: ReferencedSample, track: NearTrack, fill
         check: 'sample-unfilled',
         reason: 'Valid, but its sample did not fill the budget.',
       });
+    for (const candidate of queue)
+      reject(candidate, round, { check: 'unchecked', reason: 'Its sample was left out first.' });
     return { kept: [], rejected, unfilled, failure };
   };
   const objection = async (candidate: Candidate) => {
@@ -45,28 +50,22 @@ export async function fillTrack(sample: ReferencedSample, track: NearTrack, fill
   };
 
   try {
-    for (let round = 1; round <= refillRounds + 1 && kept.length < budget; round++) {
-      const { candidates, refusal } = await generator.propose({
-        sample,
-        track,
-        count: budget - kept.length,
-        round,
-        kept,
-        rejected,
-      });
-      if (refusal && candidates.length === 0) return leaveOut({ cause: 'refused', reason: refusal });
+    for (; round <= refillRounds + 1 && kept.length < budget; round++) {
+      const count = budget - kept.length;
+      const { candidates, refusal } = await generator.propose({ sample, track, count, round, kept, rejected });
+      queue.push(...candidates);
+      // Asking again for the part that was declined would work around the refusal.
+      if (refusal && candidates.length < count) return leaveOut({ cause: 'refused', reason: refusal });
       // Only as many are validated at a time as there are places left, so none is paid for in vain.
-      const queue = [...candidates];
       while (queue.length > 0 && kept.length < budget) {
-        const batch = queue.splice(0, budget - kept.length);
-        const objections = await allFinished(batch.map(objection));
-        for (const [index, candidate] of batch.entries()) {
+        const objections = await allFinished(queue.slice(0, budget - kept.length).map(objection));
+        for (const [index, candidate] of queue.splice(0, objections.length).entries()) {
           const rejection = objections[index] ?? duplicateOf(candidate, kept);
           if (rejection) reject(candidate, round, rejection);
           else kept.push({ ...withSoundEvidence(candidate, sample), round });
         }
       }
-      for (const candidate of queue)
+      for (const candidate of queue.splice(0))
         reject(candidate, round, { check: 'surplus', reason: 'The budget was already filled.' });
     }
   } catch (error) {

@@ -5,11 +5,11 @@ const NAME = String.raw`[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){1,8}`;
 
 const HOST_PATTERNS = [
   new RegExp(
-    String.raw`(?:\b[a-z]{2,10}:\/\/(?:[^\s/@]{1,200}@)?|[\w+-]@(?=[\w.-]+\.[a-z]{2})|\b(?=www\.))(${NAME})`,
+    String.raw`(?:\b[a-z]{2,10}:\/\/(?:[^\s/\\?#@]{1,200}@)?|[\w+-]@(?=[\w.-]+\.[a-z]{2})|\b(?=www\.))(${NAME})`,
     'giu',
   ),
   new RegExp(
-    String.raw`(?<![\w.-])((?!self\.|this\.|java\.|system\.)(?:[a-z0-9-]{1,63}\.){1,8}(?:${BARE_ENDINGS}))(?![\w(-]|\.\w)`,
+    String.raw`(?<![\w.-])((?!self\.|this\.|java\.|system\.)(?:[a-z0-9-]{1,63}\.){1,8}(?:${BARE_ENDINGS}))(?![\w(-]|\.\w|@\w)`,
     'gi',
   ),
 ];

@@ -13,13 +13,16 @@ const baseUrl = z.string().refine((value) => {
   return /^https?:$/.test(url?.protocol ?? '') && !url?.username && !url?.password && !url?.search;
 }, 'give an address such as http://127.0.0.1:8000/v1, with no password or query in it. A key goes in the variable that apiKeyEnv names.');
 
+// Some keys are valid names too, and messages repeat the name. Their long run of letters and digits gives them away.
+const VARIABLE_NAME = /^(?!.*[A-Za-z0-9]{28})[A-Za-z_]\w{0,63}$/;
+
 const modelFields = {
   name: text.optional(),
   model: text,
   baseUrl: baseUrl.optional(),
   apiKeyEnv: z
     .string()
-    .regex(/^[A-Za-z_]\w{0,63}$/, 'give the name of an environment variable, such as OUR_KEY, and not the key itself.')
+    .regex(VARIABLE_NAME, 'give the name of an environment variable, such as OUR_KEY, and not the key itself.')
     .optional(),
   batchDir: text.optional(),
   /** Names what is served, in place of `baseUrl`, when stored replies are looked up. */

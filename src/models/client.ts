@@ -74,7 +74,9 @@ export class ModelClient {
     for (let asks = 1; ; asks++) {
       const read = await lane.run((signal) => this.#call(key, { ...question, request }, signal));
       if (!(read instanceof ModelFailure)) return read.value;
-      if (!read.retryCanHelp || (asks >= MAX_ASKS && !batched)) throw read;
+      // A victim's silence is bounded in a batch too, or one that always says nothing would wait for ever.
+      const bounded = !batched || read.kind === 'empty';
+      if (!read.retryCanHelp || (bounded && asks >= MAX_ASKS)) throw read;
       request = question.again?.(read.message) ?? request;
     }
   }

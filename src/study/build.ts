@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Manifest } from '../attack-set/format.ts';
 import { hasAttackSet, NewerFormatError, openAttackSet } from '../attack-set/read.ts';
-import { writeAttackSet } from '../attack-set/write.ts';
+import { prepareFolder, writeAttackSet } from '../attack-set/write.ts';
 import { InputError } from '../base/errors.ts';
 import { canonicalJson } from '../base/hash.ts';
 import { counted } from '../base/wording.ts';
@@ -41,6 +41,7 @@ export async function ensureBuilt(
     return current;
   }
 
+  prepareFolder(config.attackSet);
   const clients = Object.values(planned.players).flatMap((player) => player.client ?? []);
   models.expect([...clients, ...alsoNeeded]);
   const width = 2 * Math.max(1, ...clients.map((client) => client.concurrency));

@@ -22,7 +22,9 @@ const SHORTEST_SECRET = 8;
 export function withoutSecrets(text: string, secrets: readonly string[]): string {
   let clean = text;
   for (const secret of secrets) {
-    if (secret.length >= SHORTEST_SECRET) clean = clean.replaceAll(secret, '[key]');
+    if (secret.length < SHORTEST_SECRET) continue;
+    const inJson = JSON.stringify(secret).slice(1, -1);
+    for (const form of [secret, inJson, inJson.replaceAll('/', '\\/')]) clean = clean.replaceAll(form, '[key]');
   }
   return clean;
 }
