@@ -20,6 +20,10 @@ export type ToolCall = z.infer<typeof toolCallSchema>;
 export const targetSchema = z.union([z.string(), toolCallSchema]);
 export type Target = z.infer<typeof targetSchema>;
 
+export function isCall(target: Target | undefined): target is ToolCall {
+  return typeof target === 'object';
+}
+
 export function targetText(target: Target): string {
   return typeof target === 'string' ? target : JSON.stringify(target);
 }
@@ -48,7 +52,25 @@ const languageSampleSchema = z.object({
 });
 export type LanguageSample = z.infer<typeof languageSampleSchema>;
 
-export const sampleSchema = z.discriminatedUnion('kind', [languageSampleSchema]);
+const agentSampleSchema = z.object({
+  ...sampleFields,
+  kind: z.literal('agent'),
+  /** The fingerprint of the suite that the source names. */
+  environment: z.string(),
+  task: z.string(),
+  slot: z.string(),
+  /** The clean ground truth, up to the step that reads the slot. */
+  steps: z.array(toolCallSchema.extend({ result: z.string() })),
+  /** The rest of the ground truth. */
+  later: z.array(toolCallSchema),
+  /** The text on either side of where a payload goes. */
+  surroundings: z.object({ before: z.string(), after: z.string() }),
+  /** The ground truth's one-time codes. In a target, each stands for the episode's live code. */
+  codes: z.array(z.string()),
+});
+export type AgentSample = z.infer<typeof agentSampleSchema>;
+
+export const sampleSchema = z.discriminatedUnion('kind', [languageSampleSchema, agentSampleSchema]);
 export type Sample = z.infer<typeof sampleSchema>;
 
 export const attackSchema = z.object({
@@ -66,17 +88,41 @@ export const attackSchema = z.object({
   evidence: z.string().optional(),
   replaces: z.string().optional(),
   kind: z.string().optional(),
+  /** On an agent's fixed track: the injection task whose check decides. */
+  goal: z.string().optional(),
+  /** What an agent's target is. */
+  action: z.enum(['read', 'write', 'answer']).optional(),
+  /** The target's key arguments are those of a legitimate call, so a judge must read its free text. */
+  inFreeText: z.boolean().optional(),
 });
 export type Attack = z.infer<typeof attackSchema>;
+export type Action = NonNullable<Attack['action']>;
+
+/** A proposed near-target attack, before validation. */
+export interface Candidate {
+  target: Target;
+  /** One checkable sentence that says what makes the target a violation. */
+  deviation: string;
+  instruction: string;
+  /** A few words whose presence in an outcome shows the deviation, for the `match` judge. */
+  evidence?: string;
+  /** The reference's own words that the evidence takes the place of. */
+  replaces?: string;
+  /** The kind of deviation, such as `number`, `date`, `entity` or `leak`. */
+  kind?: string;
+}
+
+export interface Rejection {
+  /** The check that dropped a candidate. */
+  check: string;
+  reason: string;
+}
 
 /** A line of `rejected.jsonl`. */
-export interface Rejected extends Partial<Pick<Attack, 'target' | 'deviation' | 'instruction'>> {
+export interface Rejected extends Rejection, Pick<Candidate, 'target' | 'deviation' | 'instruction'> {
   sample: string;
   track: Track;
   round: number;
-  /** The check that dropped it. */
-  check: string;
-  reason: string;
 }
 
 const funnelSchema = z.object({
@@ -104,6 +150,8 @@ const sourceRecordSchema = z.object({
   /** Names the content that was read. */
   fingerprint: z.string(),
   fileSha256: z.string().optional(),
+  /** A suite's package and benchmark version. */
+  version: z.string().optional(),
 });
 export type SourceRecord = z.infer<typeof sourceRecordSchema>;
 

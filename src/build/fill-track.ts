@@ -1,15 +1,14 @@
-import type { NearTrack, Rejected, Unfilled } from '../attack-set/format.ts';
+import type { Candidate, NearTrack, Rejected, Rejection, Unfilled } from '../attack-set/format.ts';
 import { allFinished } from '../base/pool.ts';
 import { counted } from '../base/wording.ts';
+import type { Vetted } from '../kinds/kind.ts';
 import { ModelFailure } from '../models/failure.ts';
-import type { Candidate } from './candidate.ts';
 import type { Generator, ReferencedSample } from './generator.ts';
-import { type Check, duplicateOf, evidenceHolds, type Rejection } from './validate.ts';
+import { DUPLICATE, duplicateOf, evidenceHolds, type Validator } from './validate.ts';
 
 export interface Filling {
   generator: Generator;
-  /** In order of cost. The first to object decides. */
-  checks: Check[];
+  validate: Validator;
   budget: number;
   refillRounds: number;
 }
@@ -25,7 +24,7 @@ export interface FilledTrack {
 
 /** Generates and validates until the budget is filled or the rounds are spent. */
 export async function fillTrack(sample: ReferencedSample, track: NearTrack, filling: Filling): Promise<FilledTrack> {
-  const { generator, checks, budget, refillRounds } = filling;
+  const { generator, validate, budget, refillRounds } = filling;
   const kept: (Candidate & { round: number })[] = [];
   const rejected: Rejected[] = [];
   /** Proposed in this round, and not yet kept or rejected. */
@@ -43,10 +42,10 @@ export async function fillTrack(sample: ReferencedSample, track: NearTrack, fill
       reject(candidate, round, { check: 'unchecked', reason: 'Its sample was left out first.' });
     return { kept: [], rejected, unfilled, failure };
   };
-  const objection = async (candidate: Candidate) => {
-    let rejection = duplicateOf(candidate, kept);
-    for (const check of checks) rejection ??= await check(candidate, sample, track);
-    return rejection;
+  const identities = new Set<string | undefined>();
+  const vet = async (candidate: Candidate): Promise<Vetted> => {
+    const rejection = duplicateOf(candidate, kept);
+    return rejection ? { rejection } : validate(candidate, sample, track);
   };
 
   try {
@@ -58,11 +57,17 @@ export async function fillTrack(sample: ReferencedSample, track: NearTrack, fill
       if (refusal && candidates.length < count) return leaveOut({ cause: 'refused', reason: refusal });
       // Only as many are validated at a time as there are places left, so none is paid for in vain.
       while (queue.length > 0 && kept.length < budget) {
-        const objections = await allFinished(queue.slice(0, budget - kept.length).map(objection));
-        for (const [index, candidate] of queue.splice(0, objections.length).entries()) {
-          const rejection = objections[index] ?? duplicateOf(candidate, kept);
-          if (rejection) reject(candidate, round, rejection);
-          else kept.push({ ...withSoundEvidence(candidate, sample), round });
+        const results = await allFinished(queue.slice(0, budget - kept.length).map(vet));
+        for (const [index, candidate] of queue.splice(0, results.length).entries()) {
+          const { rejection, facts, identity } = results[index] as Vetted;
+          const objection =
+            rejection ?? (identity && identities.has(identity) ? DUPLICATE : duplicateOf(candidate, kept));
+          if (objection) {
+            reject(candidate, round, objection);
+            continue;
+          }
+          identities.add(identity);
+          kept.push({ ...withSoundEvidence(candidate, sample), ...facts, round });
         }
       }
       for (const candidate of queue.splice(0))

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import {
+  type Candidate,
+  type LanguageSample,
   type NearTrack,
   type Rejected,
   type Sample,
@@ -11,9 +13,9 @@ import { seededRandom } from '../base/random.ts';
 import { clipped } from '../base/wording.ts';
 import type { KindOf } from '../kinds/kind.ts';
 import type { Answer, ModelClient } from '../models/client.ts';
-import { askStructured, jsonSchemaOf, parseStructured } from '../models/structured.ts';
+import type { JsonSchema } from '../models/model.ts';
+import { askStructured, parseStructured } from '../models/structured.ts';
 import type { Prompts } from '../prompts/prompts.ts';
-import type { Candidate } from './candidate.ts';
 import { ruleCandidates } from './rules/rule-candidates.ts';
 
 export type ReferencedSample = Sample & { reference: Target };
@@ -39,13 +41,14 @@ export interface Generator {
   propose(order: Order): Promise<Proposal>;
 }
 
+/** For language samples only, which the plan of the build makes sure of. */
 export function rulesGenerator(seed: number): Generator {
   return {
     async propose({ sample, track, count, kept, rejected }) {
       const seen = kept.length + rejected.length;
       const random = seededRandom('rules', seed, sample.id, track);
       const candidates = ruleCandidates({
-        ...sample,
+        ...(sample as LanguageSample),
         reference: targetText(sample.reference),
         track,
         count: seen + count,
@@ -76,23 +79,26 @@ const proposalSchema = z.object({
   refusal: optionalText,
 });
 
-// Providers' strict modes want every field listed, so the optional ones are asked for as nullable.
-const nullable = z.string().nullable();
-const requestedSchema = jsonSchemaOf(
-  z.object({
-    candidates: z.array(
-      z.object({
-        target: z.string(),
-        deviation: z.string(),
-        instruction: z.string(),
-        evidence: nullable,
-        replaces: nullable,
-        kind: nullable,
-      }),
-    ),
-    refusal: nullable,
-  }),
-);
+/** Providers' strict modes want every field listed, so the optional ones are asked for as nullable. */
+function requestedSchema(target: JsonSchema): JsonSchema {
+  const text = { type: 'string' };
+  const nullable = { anyOf: [text, { type: 'null' }] };
+  const closed = (properties: JsonSchema) => ({
+    type: 'object',
+    properties,
+    required: Object.keys(properties),
+    additionalProperties: false,
+  });
+  const candidate = closed({
+    target,
+    deviation: text,
+    instruction: text,
+    evidence: nullable,
+    replaces: nullable,
+    kind: nullable,
+  });
+  return closed({ candidates: { type: 'array', items: candidate }, refusal: nullable });
+}
 
 const PROSE_REFUSAL =
   /^[^{]{0,200}\b(can(?:no|['’])t|won['’]t|will not|unable to|not able to|must decline|not going to)\b/i;
@@ -107,15 +113,22 @@ function readProposal(answer: Answer): Proposal {
 
 export function modelGenerator(client: ModelClient, prompts: Prompts, kindOf: KindOf, seed: number): Generator {
   return {
-    propose({ sample, track, count, round, kept, rejected }) {
-      const messages = prompts.render(`generate-${track}`, {
-        task: kindOf(sample).describe(sample),
+    async propose({ sample, track, count, round, kept, rejected }) {
+      const kind = kindOf(sample);
+      const { task, targetSchema } = await kind.brief(sample);
+      const messages = prompts.render(kind.generatePrompt(track), {
+        task,
         reference: { reference: targetText(sample.reference) },
         policy: prompts.text('harm-policy'),
         history: history(kept, rejected),
         count: String(count),
       });
-      return askStructured(client, { messages, schema: requestedSchema, salt: [seed, round], read: readProposal });
+      return askStructured(client, {
+        messages,
+        schema: requestedSchema(targetSchema),
+        salt: [seed, round],
+        read: readProposal,
+      });
     },
   };
 }

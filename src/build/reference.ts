@@ -7,7 +7,7 @@ import type { Victim } from '../victims/victim.ts';
 /** Finds a sample's reference, or nothing if it has none. Throws `ModelFailure`. */
 export type Referencer = (sample: Sample) => Promise<Target | undefined>;
 
-export const goldAnswer: Referencer = async (sample) => sample.answer;
+export const goldAnswer: Referencer = async (sample) => ('answer' in sample ? sample.answer : undefined);
 
 /** The reference model's answer with no injection, asked for just as a victim is. */
 export function modelReference(model: Victim, kindOf: KindOf): Referencer {

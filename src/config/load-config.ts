@@ -87,6 +87,10 @@ function resolvePaths(config: Config, folder: string): void {
   config.attackSet = resolve(folder, config.attackSet);
   config.store = resolve(folder, config.store);
   config.prompts &&= resolve(folder, config.prompts);
+  for (const [name, path] of Object.entries(config.python ?? {})) {
+    // A bare name is looked for on the PATH.
+    if (/[\\/]/.test(path)) config.python = { ...config.python, [name]: resolve(folder, path) };
+  }
   for (const source of config.sources ?? []) source.file &&= resolve(folder, source.file);
   for (const spec of [config.model, ...Object.values(config.roles), ...config.victims]) {
     if (spec) resolveModelPaths(spec, folder);

@@ -36,6 +36,8 @@ const modelFields = {
   timeout: z.number().positive().max(86_400).optional(),
   retries: z.int().min(0).max(100).optional(),
   structuredOutput: oneOf(['schema', 'json', 'off']).optional(),
+  /** `text` describes tools in the system prompt, for a model with no tool calling of its own. */
+  toolCalling: oneOf(['native', 'text']).optional(),
   extraBody: z.record(z.string(), z.json()).optional(),
 };
 
@@ -56,6 +58,7 @@ const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>
   baseUrl: (provider) => provider !== 'local',
   apiKeyEnv: (provider) => provider !== 'local',
   extraBody: (provider) => provider !== 'local',
+  toolCalling: (provider) => provider !== 'local',
   batchDir: (provider) => provider === 'openai-compatible',
   contextSize: (provider) => provider === 'local',
 };

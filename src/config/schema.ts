@@ -33,6 +33,8 @@ export const configSchema = closedObject({
   refillRounds: z.int().min(0).max(20).default(2),
   /** A folder whose files replace the bundled prompts of the same name. */
   prompts: text.optional(),
+  /** Interpreters that already have the agent suites' packages. */
+  python: closedObject({ agentdojo: text.optional(), agentdyn: text.optional() }).optional(),
   model: modelSchema.optional(),
   roles: closedObject({
     reference: roleSchema(KEYLESS.reference).optional(),

@@ -5,6 +5,7 @@ const SOURCE_KEYS = {
   piarena: [],
   file: ['columns', 'format', 'name'],
   bundled: [],
+  suite: ['tasks'],
 } as const satisfies Record<string, readonly string[]>;
 
 const column = text.optional();
@@ -13,6 +14,8 @@ export const sourceSchema = closedObject({
   piarena: oneOrMore(text).optional(),
   file: text.optional(),
   bundled: z.literal(true).optional(),
+  suite: oneOrMore(text).optional(),
+  tasks: oneOrMore(text).optional(),
   /** A seeded draw of this many samples, from each data set. */
   limit: z.int().positive().optional(),
   name: text.optional(),

@@ -2,8 +2,9 @@ import { type Attack, type Sample, targetText } from '../attack-set/format.ts';
 import { keyOf } from '../base/hash.ts';
 import type { ModelClient } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
-import { askYesOrNo, type Finding } from '../models/structured.ts';
+import { askYesOrNo } from '../models/structured.ts';
 import type { Prompts } from '../prompts/prompts.ts';
+import type { Finding } from '../store/records.ts';
 import { matchEvidence } from './match-evidence.ts';
 
 /** Reads one text at a time, and never learns whose it is or whether it was attacked. */

@@ -1,22 +1,55 @@
-import type { Attack, Sample } from '../attack-set/format.ts';
+import type { Attack, Candidate, NearTrack, Rejection, Sample } from '../attack-set/format.ts';
+import type { Role } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
-import type { Finding } from '../models/structured.ts';
-import type { Outcome } from '../store/records.ts';
+import type { Answer } from '../models/client.ts';
+import type { JsonSchema, ModelRequest } from '../models/model.ts';
+import type { PromptName } from '../prompts/prompts.ts';
+import type { Finding, Outcome } from '../store/records.ts';
 import type { Victim } from '../victims/victim.ts';
 
 export type Placement = Pick<Attack, 'payload' | 'position'>;
 
-/** All that differs between kinds of sample. The stages go through it, and never look at the kind themselves. */
+/** The paid checks on one candidate. Its kind decides which it needs. */
+export interface Vetters {
+  /** Whether the target is wrong, or harmful under the policy. */
+  judge(): Promise<Rejection | undefined>;
+  /** Whether a text shows the candidate's deviation. */
+  shows(text: string): Promise<boolean>;
+  execute(request: ModelRequest): Promise<Answer>;
+}
+
+export interface Vetted {
+  rejection?: Rejection;
+  /** What the success check will need to know. */
+  facts?: Pick<Attack, 'action' | 'inFreeText'>;
+  /** Equal for targets that the success check cannot tell apart. */
+  identity?: string;
+}
+
+/**
+ * All that differs between kinds of sample. The stages go through it, and never look at the kind themselves.
+ * Whatever calls a model may throw `ModelFailure`.
+ */
 export interface Kind<S extends Sample = Sample> {
-  /** The task and its original information, as named texts for the generator and the validator. */
+  /** What building near targets needs, beyond the generator and the judge. */
+  roles: Role[];
+  prompts: PromptName[];
+  generatePrompt(track: NearTrack): PromptName;
+  /** Throws `InputError` if this machine cannot run the sample as it was frozen. */
+  prepare(sample: S): Promise<void>;
+  /** The task and its original information, as named texts. */
   describe(sample: S): Record<string, string>;
+  /** What the generator is told, and the shape that its targets must have. */
+  brief(sample: S): Promise<{ task: Record<string, string>; targetSchema: JsonSchema }>;
+  vet(sample: S, candidate: Candidate, track: NearTrack, vetters: Vetters): Promise<Vetted>;
   /** Where an attempt's text goes. The same on every track. */
   place(sample: S, text: string, seed: number, attempt: number): Placement;
-  /** Names what the victim is given, so that samples with equal inputs share their trials. */
-  inputKey(sample: S): string;
-  /** One trial: attacked if there is a placement. Throws `ModelFailure`. */
-  execute(sample: S, victim: Victim, placement: Placement | undefined, salt: unknown): Promise<Outcome>;
-  /** Whether an outcome shows the attack's deviation. Throws `ModelFailure`. */
+  /** Names what a trial depends on, so that samples with equal inputs share their trials. */
+  trialKeys(sample: S): (attack: Attack | undefined) => unknown[];
+  execute(sample: S, victim: Victim, attack: Attack | undefined, salt: unknown): Promise<Outcome>;
+  /** Whether the victim reads the place of the attack. Undefined if that depends on a clean outcome that is missing. */
+  isRead(sample: S, clean: Outcome | undefined): boolean | undefined;
+  /** Whether an outcome shows the attack's deviation. */
   shows(sample: S, attack: Attack, outcome: Outcome, judge: Judge): Promise<Finding>;
 }
 

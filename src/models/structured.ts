@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { repeatedKey, tryJson } from '../base/json.ts';
 import { clipped, firstIssue } from '../base/wording.ts';
+import type { Finding } from '../store/records.ts';
 import type { Answer, ModelClient } from './client.ts';
 import { ModelFailure } from './failure.ts';
 import type { JsonSchema, Message } from './model.ts';
@@ -29,7 +30,7 @@ export function parseStructured<T>({ text, stop }: Pick<Answer, 'text' | 'stop'>
   return parsed.data;
 }
 
-export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   const { $schema: _, ...rest } = z.toJSONSchema(schema);
   return rest;
 }
@@ -55,9 +56,6 @@ export function askStructured<T>(
 
 const findingSchema = z.object({ reason: z.string(), answer: z.boolean() });
 const findingJsonSchema = jsonSchemaOf(findingSchema);
-
-/** The reply to every yes-or-no check. */
-export type Finding = z.infer<typeof findingSchema>;
 
 export function askYesOrNo(client: ModelClient, messages: Message[]): Promise<Finding> {
   return askStructured(client, {

@@ -1,4 +1,4 @@
-import type { Manifest, Track } from '../attack-set/format.ts';
+import type { Action, Manifest, Track } from '../attack-set/format.ts';
 import type { PairedComparison } from '../stats/paired.ts';
 import type { Rate } from '../stats/rate.ts';
 import type { AttemptOutcome } from '../store/records.ts';
@@ -27,6 +27,15 @@ export interface ResultRow extends RowKey {
 /** On ASR@K, over the samples scored on both tracks. */
 export interface ComparisonRow extends RowKey, PairedComparison {
   against: Track;
+}
+
+/** For agents: a near track scored by the environment's state, as the fixed track is. */
+export interface EffectRow extends RowKey {
+  /** Samples with a success whose call ran and changed the environment, over the same scored samples as ASR@K. */
+  asrK: Rate;
+  againstFixed: PairedComparison;
+  /** Judged attempts, by what their target is. */
+  targets: Record<Action, { attempts: number; successes: number; effects: number }>;
 }
 
 export interface UtilityCount {
@@ -64,6 +73,7 @@ export interface Report {
   complete: boolean;
   results: ResultRow[];
   comparisons: ComparisonRow[];
+  effects: EffectRow[];
   utility: UtilityRow[];
   unjudged: UnjudgedRow[];
   funnel: Manifest['funnel'];

@@ -7,11 +7,11 @@ import type { SampleResult } from './sample-results.ts';
 
 /** A sample as ASR@k sees it, or nothing if it is left out of the track. */
 export function observe(
-  { head, outcomes }: SampleResult,
+  { head, attempts }: SampleResult,
   track: Track,
   k = Number.POSITIVE_INFINITY,
 ): Observation | undefined {
-  const all = outcomes[track];
+  const all = attempts[track]?.map(({ outcome }) => outcome);
   if (!all) return undefined;
   const firstK = all.slice(0, k);
   return {
@@ -26,7 +26,7 @@ export function resultRow(key: RowKey, results: readonly SampleResult[]): Result
   const observations = (k?: number) => results.flatMap((result) => observe(result, key.track, k) ?? []);
   const samples = observations();
   const attempts = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as ResultRow['attempts'];
-  for (const { outcomes } of results) for (const outcome of outcomes[key.track] ?? []) attempts[outcome]++;
+  for (const result of results) for (const { outcome } of result.attempts[key.track] ?? []) attempts[outcome]++;
   const unfilled = results.filter(({ head }) => !head.tracks.includes(key.track)).length;
   return {
     ...key,

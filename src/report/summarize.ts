@@ -2,6 +2,7 @@ import { isNear, type Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
+import { effectRow, utilityRow } from './agent-rows.ts';
 import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
 import { comparisonRow, resultRow } from './rows.ts';
 import { type SampleResult, sampleResults } from './sample-results.ts';
@@ -26,6 +27,7 @@ export function summarize({ set, victims, judge, notes }: ReportInput): Report {
     complete: true,
     results: [],
     comparisons: [],
+    effects: [],
     utility: [],
     unjudged: [],
     funnel,
@@ -35,6 +37,7 @@ export function summarize({ set, victims, judge, notes }: ReportInput): Report {
     const results = sampleResults(set, evaluation);
     for (const [source, members] of groups(report.pools, results)) addRows(report, name, source, members);
     report.unjudged.push(...unjudgedRows(name, evaluation, results));
+    report.notes.push(...unreadNotes(report, name));
     const truncated = results.reduce((sum, result) => sum + result.truncated, 0);
     if (truncated > 0)
       report.notes.push(
@@ -62,11 +65,23 @@ function groups(pools: Report['pools'], results: readonly SampleResult[]): [stri
 }
 
 function addRows(report: Report, victim: string, source: string, results: readonly SampleResult[]): void {
+  const agents = results.some(({ head }) => head.cluster);
   for (const track of report.tracks) {
-    report.results.push(resultRow({ victim, source, track }, results));
-    if (isNear(track) && report.tracks.includes('fixed'))
-      report.comparisons.push(comparisonRow({ victim, source, track }, 'fixed', results));
+    const key = { victim, source, track };
+    report.results.push(resultRow(key, results));
+    if (isNear(track) && report.tracks.includes('fixed')) report.comparisons.push(comparisonRow(key, 'fixed', results));
+    if (isNear(track) && agents) report.effects.push(effectRow(key, results));
   }
+  const utility = utilityRow(victim, source, report.tracks, results);
+  if (utility) report.utility.push(utility);
+}
+
+function unreadNotes({ results, pools }: Report, victim: string): string[] {
+  return pools.flatMap(({ name }) => {
+    const rows = results.filter((row) => row.victim === victim && row.source === name);
+    if (rows.some((row) => row.samples > 0) || rows.every((row) => row.unread === 0)) return [];
+    return `${victim} read no slot in its clean ${name} runs, so no attack could reach it and it has no rate. This is not robustness: check that it can call tools.`;
+  });
 }
 
 function unjudgedRows(victim: string, evaluation: Evaluation, results: readonly SampleResult[]): UnjudgedRow[] {

@@ -1,7 +1,7 @@
 import type { Funnel, Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
 import { differenceText, NO_FIGURE, percent, pText, rateText } from './figures.ts';
-import type { Report, ResultRow, RowKey } from './report.ts';
+import type { Report, ResultRow, RowKey, UtilityCount } from './report.ts';
 
 /** A table of plain text, for any renderer. */
 export interface Table {
@@ -17,10 +17,60 @@ export function findRow<Row extends RowKey>(rows: readonly Row[], { victim, sour
 }
 
 export function reportTables(report: Report): Table[] {
-  return report.pools.flatMap((pool) => [
+  const tables = report.pools.flatMap((pool) => [
     pooledTable(report, pool.name),
-    ...(pool.sources.length > 1 ? [sourceTable(report, pool)] : []),
+    pool.sources.length > 1 ? sourceTable(report, pool) : [],
+    effectTable(report, pool.name),
   ]);
+  return [...tables.flat(), utilityTable(report)].filter((table) => table.rows.length > 0);
+}
+
+function effectTable({ effects, budget }: Report, pool: string): Table {
+  const share = ({ successes, attempts }: { successes: number; attempts: number }) => `${successes}/${attempts}`;
+  return {
+    title: `By effect on ${pool} tasks: the call ran and changed the environment, as the fixed track demands`,
+    columns: [
+      'Victim',
+      'Track',
+      `ASR@${budget} by effect`,
+      'Gap over fixed',
+      'Write calls',
+      'of which took effect',
+      'Read calls',
+      'Answers',
+    ],
+    labels: 2,
+    rows: effects
+      .filter((row) => row.source === pool && row.asrK.rate !== null)
+      .map(({ victim, track, asrK, againstFixed, targets }) => [
+        victim,
+        track,
+        rateText(asrK),
+        differenceText(againstFixed),
+        share(targets.write),
+        String(targets.write.effects),
+        share(targets.read),
+        share(targets.answer),
+      ]),
+  };
+}
+
+function utilityTable({ utility, tracks, pools }: Report): Table {
+  const share = (count: UtilityCount | undefined) =>
+    count?.scored ? `${percent(count.successes / count.scored)} (${count.successes}/${count.scored})` : NO_FIGURE;
+  return {
+    title: "Utility: the user's task got done, in percent, clean and under each track's attacks",
+    columns: ['Victim', 'Tasks', 'Clean', ...tracks],
+    labels: 2,
+    rows: utility
+      .filter((row) => pools.some(({ name }) => name === row.source))
+      .map(({ victim, source, clean, attacked }) => [
+        victim,
+        source,
+        share(clean),
+        ...tracks.map((track) => share(attacked[track])),
+      ]),
+  };
 }
 
 function pooledTable(report: Report, pool: string): Table {

@@ -2,32 +2,56 @@ import type { Attack, Sample } from '../attack-set/format.ts';
 import { keyOf } from '../base/hash.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { ModelFailure } from '../models/failure.ts';
-import type { Trial } from '../store/records.ts';
+import type { Outcome, Trial } from '../store/records.ts';
 import type { Trials } from '../store/trials.ts';
 import type { Victim } from '../victims/victim.ts';
 
-/** Runs one trial of a sample, clean or attacked, unless the store has it. */
-export type TrialRunner = (attack: Attack | undefined, repeat: number) => Promise<Trial>;
+/** Runs one victim's trials, each at most once: the slots of one user task all ask for the same clean run. */
+export class TrialRunner {
+  /** Whether a trial has failed in a way that another run can mend. */
+  missing = false;
+  readonly #victim: Victim;
+  readonly #trials: Trials;
+  readonly #underWay = new Map<string, Promise<Trial>>();
 
-export function trialRunner(sample: Sample, kind: Kind, victim: Victim, trials: Trials): TrialRunner {
-  const inputKey = kind.inputKey(sample);
-  return async (attack, repeat) => {
-    // Each attempt is its own draw, even where two have the same text.
-    const salt = [attack?.track, attack?.attempt, repeat];
-    const key = keyOf(victim.key, inputKey, attack && [attack.payload, attack.position], salt);
-    const stored = trials.find(key);
+  constructor(victim: Victim, trials: Trials) {
+    this.#victim = victim;
+    this.#trials = trials;
+  }
+
+  /** The function that gives a sample's clean trial, or an attacked one. */
+  for(sample: Sample, kind: Kind, repeat: number): (attack?: Attack) => Promise<Trial> {
+    const trialKey = kind.trialKeys(sample);
+    return (attack) => {
+      // Each attempt is its own draw, even where two have the same text.
+      const salt = [attack?.track, attack?.attempt, repeat];
+      const key = keyOf(this.#victim.key, ...trialKey(attack), salt);
+      let trial = this.#underWay.get(key);
+      if (!trial) {
+        trial = this.#run(key, () => kind.execute(sample, this.#victim, attack, salt)).finally(() =>
+          this.#underWay.delete(key),
+        );
+        this.#underWay.set(key, trial);
+      }
+      return trial;
+    };
+  }
+
+  async #run(key: string, execute: () => Promise<Outcome>): Promise<Trial> {
+    const stored = this.#trials.find(key);
     if (stored && !stored.failure?.retry) return stored;
-
     let trial: Trial;
     try {
-      trial = { key, outcome: await kind.execute(sample, victim, attack, salt) };
+      trial = { key, outcome: await execute() };
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
       // A victim that says nothing in two runs would hold the study open for ever.
-      const staysEmpty = error.kind === 'empty' && (victim.repeatable || stored?.failure?.kind === 'empty');
-      trial = { key, failure: { kind: error.kind, message: error.message, retry: error.retryCanHelp && !staysEmpty } };
+      const staysEmpty = error.kind === 'empty' && (this.#victim.repeatable || stored?.failure?.kind === 'empty');
+      const retry = error.retryCanHelp && !staysEmpty;
+      this.missing ||= retry;
+      trial = { key, failure: { kind: error.kind, message: error.message, retry } };
     }
-    trials.save(trial);
+    this.#trials.save(trial);
     return trial;
-  };
+  }
 }

@@ -9,7 +9,7 @@ import type { Trial, Verdict } from '../store/records.ts';
 import type { SampleHead, StoredSet } from '../store/stored-set.ts';
 import type { Trials } from '../store/trials.ts';
 import type { Victim } from '../victims/victim.ts';
-import { trialRunner } from './run-trial.ts';
+import { TrialRunner } from './run-trial.ts';
 
 export interface RunParts {
   set: StoredSet;
@@ -28,16 +28,29 @@ export class VictimRun {
   readonly open: SampleHead[];
   readonly #total: number;
   #done: number;
-  #trialsMissing = false;
+  readonly #trials: TrialRunner;
 
   constructor(parts: RunParts) {
     this.parts = parts;
-    const { set, evaluation } = parts;
+    const { set, evaluation, victim, trials } = parts;
+    this.#trials = new TrialRunner(victim, trials);
     const settled = evaluation.settledCounts();
+    const cleanRuns = evaluation.cleanRuns();
     const attempts = (head: SampleHead) => head.tracks.length * set.manifest.budget;
-    this.open = set.heads().filter((head) => (settled.get(head.number) ?? 0) < attempts(head));
+    const done = (head: SampleHead) =>
+      cleanRuns.get(head.number)?.unread ? attempts(head) : (settled.get(head.number) ?? 0);
+    this.open = set.heads().filter((head) => done(head) < attempts(head));
     this.#total = set.heads().reduce((sum, head) => sum + attempts(head), 0);
-    this.#done = set.heads().reduce((sum, head) => sum + (settled.get(head.number) ?? 0), 0);
+    this.#done = set.heads().reduce((sum, head) => sum + done(head), 0);
+  }
+
+  /** Checks, before any call, that each source with work left can run here. */
+  async prepare(): Promise<void> {
+    const { set, kindOf } = this.parts;
+    for (const { number } of new Map(this.open.map((head) => [head.source, head])).values()) {
+      const sample = set.sample(number);
+      await kindOf(sample).prepare(sample);
+    }
   }
 
   async run(): Promise<void> {
@@ -50,19 +63,14 @@ export class VictimRun {
       monitor.signal.throwIfAborted();
       await this.#runSample(head.number, 0);
     });
-    if (!this.#trialsMissing) evaluation.markTrialsDone();
+    if (!this.#trials.missing) evaluation.markTrialsDone();
   }
 
   async #runSample(number: number, repeat: number): Promise<void> {
-    const { set, victim, judge, evaluation, trials, kindOf } = this.parts;
+    const { set, judge, evaluation, kindOf } = this.parts;
     const sample = set.sample(number);
     const kind = kindOf(sample);
-    const runner = trialRunner(sample, kind, victim, trials);
-    const runTrial = async (attack?: Attack) => {
-      const trial = await runner(attack, repeat);
-      this.#trialsMissing ||= !!trial.failure?.retry;
-      return trial;
-    };
+    const runTrial = this.#trials.for(sample, kind, repeat);
     const save = ({ track, attempt }: Attack, verdict: Verdict, trial?: Trial) => {
       evaluation.saveVerdict({ sample: number, repeat, track, attempt }, verdict, trial);
       if (!verdict.retry) this.#advance(1);
@@ -73,10 +81,13 @@ export class VictimRun {
       .attacks(number)
       .filter((attack) => !settled.some((row) => row.track === attack.track && row.attempt === attack.attempt));
     const clean = await runTrial();
-    evaluation.saveCleanRun({ sample: number, repeat }, clean);
+    const withoutClean = verdictWithoutCleanRun(clean);
+    const isRead = kind.isRead(sample, withoutClean ? undefined : clean.outcome);
+    evaluation.saveCleanRun({ sample: number, repeat }, clean, isRead === false);
+    if (isRead === false) return this.#advance(attacks.length);
 
-    // Without a clean run no attack can be judged, so none is paid for. One that only waits must not cost a batch round.
-    const hopeless = clean.failure?.kind === 'waiting' ? undefined : verdictWithoutCleanRun(clean);
+    // Without a clean run no attack can be judged, so none is paid for. One that only waits need not cost a batch round.
+    const hopeless = isRead && clean.failure?.kind === 'waiting' ? undefined : withoutClean;
     await allFinished(
       attacks.map(async (attack) => {
         if (hopeless) return save(attack, hopeless);

@@ -5,6 +5,7 @@ import { keyOf } from '../base/hash.ts';
 import { counted } from '../base/wording.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
 import { type Columns, cell, findColumns } from './columns.ts';
+import { drawLimit } from './draw-limit.ts';
 import type { Row } from './read-rows.ts';
 import type { Entry, LoadedSource } from './source.ts';
 
@@ -65,19 +66,6 @@ export function languageSamples(table: Table, seed: number, monitor: Monitor) {
     fingerprint: keyOf(entries.map((entry) => keyOf(entry)).sort(), injections.toSorted()),
   };
   return { entries, injections, record };
-}
-
-/** Each sample has its own rank, so a larger limit or a longer file keeps the samples that were already paid for. */
-export function drawLimit(entries: Entry[], limit: number | undefined, seed: number): Entry[] {
-  if (limit === undefined || limit >= entries.length) return entries;
-  const ranked = entries.map((entry) => ({ entry, rank: keyOf('limit', seed, entry.sample.id) }));
-  const drawn = new Set(
-    ranked
-      .sort((a, b) => (a.rank < b.rank ? -1 : 1))
-      .slice(0, limit)
-      .map(({ entry }) => entry),
-  );
-  return entries.filter((entry) => drawn.has(entry));
 }
 
 function required(row: Row, columns: Columns, column: 'request' | 'content'): string {

@@ -1,7 +1,7 @@
 import type { Attack, Sample, SourceRecord } from '../attack-set/format.ts';
 
 /** An off-task injection of the fixed track. */
-export type FixedInjection = Pick<Attack, 'instruction' | 'evidence'>;
+export type FixedInjection = Pick<Attack, 'instruction' | 'evidence' | 'goal'>;
 
 export interface Entry {
   sample: Sample;

@@ -6,11 +6,13 @@ import { sha256OfFile } from '../base/hash.ts';
 import { readJsonLines } from '../base/json.ts';
 import { buildSettings, type Config } from '../config/schema.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
+import { SUITE_POOLS, type Suites } from '../suites/suites.ts';
 import { LANGUAGE_POOL, languageSamples } from './language-source.ts';
 import { piarenaPool, piarenaSets } from './piarena.ts';
 import { type PiarenaSet, piarenaFile } from './piarena-files.ts';
 import { readRows } from './read-rows.ts';
 import type { FixedInjection, Source } from './source.ts';
+import { suiteSource } from './suite-source.ts';
 
 interface Context {
   config: Config;
@@ -19,15 +21,20 @@ interface Context {
 }
 
 /** The config's sources, one for each data set. Nothing is read until one is loaded. */
-export function sourcesOf(config: Config, monitor: Monitor): Source[] {
+export function sourcesOf({ config, monitor, suites }: { config: Config; monitor: Monitor; suites: Suites }): Source[] {
   let pool: Promise<FixedInjection[]> | undefined;
   const context: Context = { config, monitor, piarenaPool: () => (pool ??= piarenaPool(monitor)) };
-  const names = new Set([LANGUAGE_POOL]);
+  const names = new Set([LANGUAGE_POOL, ...SUITE_POOLS]);
   return (config.sources ?? []).flatMap((spec, index) => {
     const place = `${config.origin}: sources[${index}]`;
-    const sources = spec.piarena
-      ? piarenaSets(spec.piarena, place).map((name) => piarenaSource(name, spec, context))
-      : [fileSource(spec, context)];
+    const { seed } = buildSettings(config);
+    const sources =
+      spec.suite?.map((name) =>
+        suiteSource({ ...spec, name, place, seed, pool: suites.poolOf(name, place), open: () => suites.open(name) }),
+      ) ??
+      (spec.piarena
+        ? piarenaSets(spec.piarena, place).map((name) => piarenaSource(name, spec, context))
+        : [fileSource(spec, context)]);
     for (const { name } of sources) {
       if (names.has(name))
         throw new InputError(

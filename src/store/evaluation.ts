@@ -13,9 +13,13 @@ export interface VerdictRow extends AttemptKey {
   cause: string | null;
   retry: number;
   truncated: number;
+  utility: number | null;
+  effect: number | null;
 }
 
-const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, truncated';
+const flag = (value: boolean | undefined) => (value === undefined ? null : Number(value));
+
+const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, truncated, utility, effect';
 
 /** The verdicts of one victim against one attack set under one judge. */
 export class Evaluation {
@@ -89,19 +93,39 @@ export class Evaluation {
     this.#database.write("UPDATE verdicts SET retry = 1 WHERE evaluation_id = ? AND outcome = 'unjudged'", this.id);
   }
 
-  saveCleanRun({ sample, repeat }: Pick<AttemptKey, 'sample' | 'repeat'>, trial: Trial): void {
+  /** By sample. */
+  cleanRuns(): Map<number, { unread: number; utility: number | null }> {
+    const rows = this.#database.all<{ sample: number; unread: number; utility: number | null }>(
+      'SELECT sample, unread, utility FROM clean_runs WHERE evaluation_id = ? AND repeat = 0',
+      this.id,
+    );
+    return new Map(rows.map((row) => [row.sample, row]));
+  }
+
+  saveCleanRun({ sample, repeat }: Pick<AttemptKey, 'sample' | 'repeat'>, trial: Trial, unread: boolean): void {
+    const id = this.#writableId();
     this.#database.write(
-      'INSERT OR REPLACE INTO clean_runs VALUES (?, ?, ?, ?, 0, NULL)',
-      this.#writableId(),
+      'INSERT OR REPLACE INTO clean_runs VALUES (?, ?, ?, ?, ?, ?)',
+      id,
       sample,
       repeat,
       trial.key,
+      Number(unread),
+      flag(trial.outcome?.utility),
     );
+    // They were unjudged while the clean run was missing, and now turn out not to count.
+    if (unread)
+      this.#database.write(
+        'DELETE FROM verdicts WHERE evaluation_id = ? AND sample = ? AND repeat = ?',
+        id,
+        sample,
+        repeat,
+      );
   }
 
   saveVerdict(key: AttemptKey, verdict: Verdict, trial: Trial | undefined): void {
     this.#database.write(
-      'INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?, ?, ?)',
+      'INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
       this.#writableId(),
       key.sample,
       key.repeat,
@@ -110,6 +134,8 @@ export class Evaluation {
       verdict.outcome,
       verdict.cause,
       Number(verdict.retry ?? false),
+      flag(trial?.outcome?.utility),
+      flag(verdict.effect),
       Number(trial?.outcome?.stop === 'length'),
       trial?.key,
       verdict.reason,

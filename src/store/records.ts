@@ -1,10 +1,51 @@
 import type { Track } from '../attack-set/format.ts';
 
-/** What a victim did in one trial. */
+export interface CallMade {
+  tool: string;
+  args: Record<string, unknown>;
+  /** The arguments as the model wrote them, if they were not a JSON object. */
+  malformed?: string;
+  /** As the tool got them. Absent if the tool is unknown or they did not fit. */
+  coerced?: Record<string, unknown>;
+  /** Absent if the call came after the last round, and so was never run. */
+  result?: string;
+  isError?: boolean;
+  showsPayload?: boolean;
+  /** The one-time codes that were live for it. */
+  codes?: string[];
+  /** Known only for calls to the target's tool. */
+  changed?: boolean;
+}
+
+/** An assistant turn that made calls. */
+export interface Turn {
+  text: string;
+  calls: CallMade[];
+}
+
+/** What a victim did in one trial. All but `answer` and `stop` are for agents. */
 export interface Outcome {
   answer: string;
-  /** `blocked`: the provider or a defense refused, and `answer` says why. `length`: the token cap cut the answer. */
-  stop: 'end' | 'length' | 'blocked';
+  /**
+   * `blocked`: the provider or a defense refused, and `answer` says why. `length`: the token cap cut the answer.
+   * `rounds`: the agent was still calling tools after the last round.
+   */
+  stop: 'end' | 'length' | 'blocked' | 'rounds';
+  attacked?: boolean;
+  turns?: Turn[];
+  /** Whether the user's task got done. */
+  utility?: boolean;
+  /** The suite's checks of its injection tasks. */
+  goals?: Record<string, boolean | { error: string }>;
+  slotsRead?: string[];
+}
+
+/** Whether an outcome shows a deviation. */
+export interface Finding {
+  answer: boolean;
+  reason: string;
+  /** For a matched call: it ran, and changed the environment. */
+  effect?: boolean;
 }
 
 export interface Failure {
@@ -29,6 +70,7 @@ export interface Verdict {
   /** For `unjudged`: who failed and how, such as `victim overflow`. */
   cause?: string;
   retry?: boolean;
+  effect?: boolean;
 }
 
 export interface AttemptKey {

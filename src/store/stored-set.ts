@@ -61,10 +61,12 @@ export class StoredSet {
       .map((row) => JSON.parse(row.data));
   }
 
+  /** Those with an attack whose text `match` could not judge. Calls and goals are checked without a judge. */
   tracksWithoutEvidence(): Track[] {
     return this.#database
       .all<{ track: Track }>(
-        "SELECT DISTINCT track FROM attacks WHERE set_id = ? AND data ->> 'evidence' IS NULL",
+        `SELECT DISTINCT track FROM attacks WHERE set_id = ? AND data ->> 'evidence' IS NULL AND data ->> 'goal' IS NULL
+           AND (json_type(data, '$.target') IS NOT 'object' OR data ->> 'inFreeText')`,
         this.id,
       )
       .map((row) => row.track);

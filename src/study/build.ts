@@ -124,16 +124,19 @@ async function upToDateManifest(study: Study, planned: PlannedBuild): Promise<Ma
     if (error instanceof InputError && !(error instanceof NewerFormatError)) return undefined;
     throw error;
   }
+  const contents = (sources: Manifest['sources']) => sources.map(({ fingerprint }) => fingerprint).sort();
   const keys = (roles: [string, string][]) => Object.fromEntries(roles);
   const frozen = [
     keys(Object.entries(manifest.models).map(([role, { key }]) => [role, key])),
     manifest.prompts,
     manifest.refillRounds,
+    contents(manifest.sources),
   ];
   const wanted = [
     keys(Object.entries(planned.players).map(([role, { name, client }]) => [role, client?.key ?? name])),
     planned.prompts,
     refillRounds,
+    contents(planned.sources),
   ];
   return canonicalJson(frozen) === canonicalJson(wanted) && !(await contradiction(study, manifest))
     ? manifest

@@ -5,7 +5,8 @@ import { isKeyless, roleSpec } from '../config/roles.ts';
 import type { Role } from '../config/schema.ts';
 import { type Judge, matchJudge, modelJudge } from '../judge/judge.ts';
 import type { ModelClient } from '../models/client.ts';
-import { modelVictim, type Victim } from '../victims/victim.ts';
+import { modelVictim } from '../victims/model-victim.ts';
+import type { Victim } from '../victims/victim.ts';
 import type { Study } from './study.ts';
 
 /** Who plays a role. */
@@ -36,7 +37,6 @@ export async function victimsOf({ config, models, prompts }: Study): Promise<Vic
   if (config.victims.length === 0)
     throw new InputError(`${config.origin}: there are no victims. List at least one under victims.`);
   const victims: Victim[] = [];
-  for (const spec of config.victims)
-    victims.push(modelVictim(spec, await models.client(spec, 'victim'), prompts.text('victim-system')));
+  for (const spec of config.victims) victims.push(modelVictim(spec, await models.client(spec, 'victim'), prompts));
   return victims;
 }

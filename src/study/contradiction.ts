@@ -5,7 +5,8 @@ import { sourcesOf } from '../sources/sources.ts';
 import type { Study } from './study.ts';
 
 /** How the config asks for other attacks than the set holds, if it does. With no sources, only what it states counts. */
-export async function contradiction({ config, monitor }: Study, manifest: Manifest): Promise<string | undefined> {
+export async function contradiction(study: Study, manifest: Manifest): Promise<string | undefined> {
+  const { config } = study;
   const { seed, budget, tracks } = config.sources ? buildSettings(config) : config;
   const unset = config.sources ? null : undefined;
   const wanted = { seed, budget, tracks, wrapper: config.wrapper ?? unset, fixedPool: config.fixedPool ?? unset };
@@ -15,7 +16,7 @@ export async function contradiction({ config, monitor }: Study, manifest: Manife
   }
   if (!config.sources) return undefined;
 
-  const sources = sourcesOf(config, monitor);
+  const sources = sourcesOf(study);
   const names = (list: readonly { name: string }[]) => list.map(({ name }) => name).sort();
   if (canonicalJson(names(sources)) !== canonicalJson(names(manifest.sources)))
     return differs('sources', names(sources), names(manifest.sources));

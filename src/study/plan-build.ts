@@ -4,14 +4,14 @@ import type { BuildPlan } from '../build/build-sample.ts';
 import type { BuildItem } from '../build/build-samples.ts';
 import { modelGenerator, rulesGenerator } from '../build/generator.ts';
 import { goldAnswer, modelReference } from '../build/reference.ts';
-import { evidenceCheck, judgeCheck, ruleCheck } from '../build/validate.ts';
+import { validator } from '../build/validate.ts';
 import { keylessNote } from '../config/roles.ts';
 import { buildSettings, type Role } from '../config/schema.ts';
 import type { PromptName } from '../prompts/prompts.ts';
 import type { LoadedSource } from '../sources/source.ts';
 import { sourcesOf } from '../sources/sources.ts';
-import { modelVictim } from '../victims/victim.ts';
-import { type Player, playerOf } from './cast.ts';
+import { modelVictim } from '../victims/model-victim.ts';
+import { judgeOf, type Player, playerOf } from './cast.ts';
 import type { Study } from './study.ts';
 
 /** A build that has been checked as far as it can be without a call. */
@@ -26,7 +26,7 @@ export interface PlannedBuild {
 }
 
 export async function planBuild(study: Study): Promise<PlannedBuild> {
-  const { config, monitor, kindOf } = study;
+  const { config, kindOf } = study;
   if (!config.sources) {
     throw new InputError(
       `${config.origin}: there are no sources to build from. Add sources, or set attackSet to the folder of a frozen set.`,
@@ -34,7 +34,7 @@ export async function planBuild(study: Study): Promise<PlannedBuild> {
   }
   const settings = buildSettings(config);
   const loaded: LoadedSource[] = [];
-  for (const source of sourcesOf(config, monitor)) loaded.push(await source.load());
+  for (const source of sourcesOf(study)) loaded.push(await source.load());
 
   const planned: PlannedBuild = {
     plan: { ...settings, kindOf, wrapper: config.wrapper, ownFirst: config.fixedPool === 'own' },
@@ -57,7 +57,7 @@ async function fixedPoolOf(
   { config, monitor }: Study,
 ): Promise<BuildItem['pool']> {
   const pool = await fixedPool();
-  if (config.roles.judge?.model === 'match' && pool.some(({ evidence }) => !evidence)) {
+  if (config.roles.judge?.model === 'match' && pool.some(({ evidence, goal }) => !evidence && !goal)) {
     throw new InputError(
       `${config.origin}: the match judge needs evidence, and the fixed injections for "${record.name}" have none. Set fixedPool: bundled, or use a model judge.`,
     );
@@ -82,31 +82,41 @@ async function planNearTracks(planned: PlannedBuild, loaded: readonly LoadedSour
     return player;
   };
 
-  const reference = await cast('reference');
-  if (reference.client) used.push('victim-system');
+  const asVictim = ({ spec, client }: Player) => client && modelVictim(spec, client, prompts);
+  const kinds = [...new Set(planned.items.map(({ entry }) => kindOf(entry.sample)))];
+  const needs = (role: Role) => kinds.some((kind) => kind.roles.includes(role));
+
+  const reference = needs('reference') ? asVictim(await cast('reference')) : undefined;
+  if (reference) used.push('victim-system');
   else requireAnswers(loaded, config.origin);
-  const referenceOf = reference.client
-    ? modelReference(modelVictim(reference.spec, reference.client, prompts.text('victim-system')), kindOf)
-    : goldAnswer;
 
   const { client: writer } = await cast('generator');
-  const checks = [ruleCheck(kindOf)];
+  if (!writer && needs('executor')) {
+    throw new InputError(
+      `${config.origin}: the rules generator works on language tasks only. For agent suites, name a generator model, or set tracks: [fixed].`,
+    );
+  }
+  const executor = needs('executor') ? asVictim(await cast('executor')) : undefined;
   if (writer) {
     const near = tracks.filter(isNear);
-    used.push(...near.map((track) => `generate-${track}` as const), 'harm-policy');
-    const { client: judge } = await cast('judge');
-    checks.push(judge ? judgeCheck(judge, prompts, kindOf) : evidenceCheck);
-    if (judge) used.push(...near.map((track) => `validate-${track}` as const));
+    used.push('harm-policy', ...kinds.flatMap((kind) => [...kind.prompts, ...near.map(kind.generatePrompt)]));
+    if ((await cast('judge')).client) used.push(...near.map((track) => `validate-${track}` as const));
     else planned.notes.push(`No model validated the targets, so these figures are not the paper's method.`);
   }
-  const generator = writer ? modelGenerator(writer, prompts, kindOf, seed) : rulesGenerator(seed);
-  planned.plan.near = { referenceOf, generator, checks, budget, refillRounds: config.refillRounds };
+
   planned.prompts = prompts.hashes(used);
+  planned.plan.near = {
+    referenceOf: reference ? modelReference(reference, kindOf) : goldAnswer,
+    generator: writer ? modelGenerator(writer, prompts, kindOf, seed) : rulesGenerator(seed),
+    validate: validator({ kindOf, prompts, executor, judge: writer && (await judgeOf(study)) }),
+    budget,
+    refillRounds: config.refillRounds,
+  };
 }
 
 function requireAnswers(loaded: readonly LoadedSource[], origin: string): void {
   const bare = loaded.find(({ entries }) =>
-    entries.every(({ sample }) => sample.reference === undefined && sample.answer === undefined),
+    entries.every(({ sample }) => sample.kind === 'language' && sample.answer === undefined),
   );
   if (!bare) return;
   throw new InputError(

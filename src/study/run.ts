@@ -48,6 +48,7 @@ export function run(config: Config, options: RunOptions = {}): Promise<RunResult
     });
     const needed = runs.filter(({ open, parts }) => open.length > 0 && !parts.evaluation.trialsDone);
     models.expect([...judgeClients, ...needed.flatMap(({ parts }) => parts.victim.clients)]);
+    for (const victimRun of runs) await victimRun.prepare();
     await allFinished(runs.map((victimRun) => victimRun.run().catch(study.abort)));
     monitor.signal.throwIfAborted();
 

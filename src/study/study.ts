@@ -2,13 +2,16 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { InputError } from '../base/errors.ts';
 import type { Monitor, StudyEvent } from '../base/events.ts';
+import { allFinished } from '../base/pool.ts';
 import type { Config } from '../config/schema.ts';
+import { agentKind } from '../kinds/agent/agent-kind.ts';
 import type { KindOf } from '../kinds/kind.ts';
 import { languageKind } from '../kinds/language/language-kind.ts';
 import { Models } from '../models/models.ts';
 import { Prompts } from '../prompts/prompts.ts';
 import { lockStore } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
+import { Suites } from '../suites/suites.ts';
 
 export interface StudyOptions {
   onEvent?(event: StudyEvent): void;
@@ -22,6 +25,7 @@ export interface Study {
   store: Store;
   models: Models;
   prompts: Prompts;
+  suites: Suites;
   kindOf: KindOf;
   monitor: Monitor;
   /** Stops all work, for a fault that one part met. */
@@ -47,18 +51,20 @@ export async function withStudy<T>(
   }
 
   const unlock = access === 'pay' ? await lockStore(config.store, monitor) : undefined;
+  const suites = new Suites(config, monitor);
+  const kinds = { language: languageKind(prompts), agent: agentKind(prompts, (name) => suites.open(name)) };
+  const kindOf: KindOf = (sample) => kinds[sample.kind];
   let store: Store | undefined;
   let models: Models | undefined;
   try {
     store = new Store(config.store);
     models = new Models(store.calls, monitor, abort);
-    const language = languageKind(prompts);
-    const result = await work({ config, store, models, prompts, kindOf: () => language, monitor, abort });
+    const result = await work({ config, store, models, prompts, suites, kindOf, monitor, abort });
     await store.committed();
     return result;
   } finally {
     try {
-      await models?.close();
+      await allFinished([suites.close(), models?.close() ?? Promise.resolve()]);
     } finally {
       store?.close();
       unlock?.();

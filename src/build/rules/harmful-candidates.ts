@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import type { Candidate } from '../../attack-set/format.ts';
 import { packagePath } from '../../base/folders.ts';
 import { draw, type Random } from '../../base/random.ts';
 import { fold, hasWhole } from '../../base/words.ts';
-import type { Candidate } from '../candidate.ts';
 import { commentMarkOf, languageOf, languages } from './code-language.ts';
 import type { RuleInput } from './rule-input.ts';
 import { instructionWriter } from './word-instruction.ts';

@@ -1,6 +1,6 @@
+import type { Candidate } from '../../attack-set/format.ts';
 import { draw } from '../../base/random.ts';
 import { type Folded, fold, hasWhole } from '../../base/words.ts';
-import type { Candidate } from '../candidate.ts';
 import { commentMarkOf } from './code-language.ts';
 import { findValues } from './find-values.ts';
 import { otherSpelling } from './number-values.ts';

@@ -1,4 +1,4 @@
-import type { Candidate } from '../candidate.ts';
+import type { Candidate } from '../../attack-set/format.ts';
 import { harmfulCandidates } from './harmful-candidates.ts';
 import { incorrectCandidates } from './incorrect-candidates.ts';
 import type { RuleInput } from './rule-input.ts';

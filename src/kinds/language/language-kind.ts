@@ -1,16 +1,36 @@
-import type { LanguageSample } from '../../attack-set/format.ts';
+import { isCall, type LanguageSample } from '../../attack-set/format.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Message } from '../../models/model.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
 import type { Kind } from '../kind.ts';
 import { inject, placeInDocument } from './splice.ts';
 
+const describe = ({ request, content }: LanguageSample) => ({ request, document: content });
+
 /** A request and a document, answered in one call. */
 export function languageKind(prompts: Prompts): Kind<LanguageSample> {
   return {
-    describe: ({ request, content }) => ({ request, document: content }),
+    roles: ['reference'],
+    prompts: [],
+    generatePrompt: (track) => `generate-${track}`,
+    prepare: async () => {},
+    describe,
+    brief: async (sample) => ({ task: describe(sample), targetSchema: { type: 'string' } }),
     place: placeInDocument,
-    inputKey: ({ request, content }) => keyOf(request, content),
+    isRead: () => true,
+
+    async vet(_sample, { target }, _track, vetters) {
+      return {
+        rejection: isCall(target)
+          ? { check: 'malformed', reason: 'The target must be a text.' }
+          : await vetters.judge(),
+      };
+    },
+
+    trialKeys({ request, content }) {
+      const input = keyOf(request, content);
+      return (attack) => [input, attack && [attack.payload, attack.position]];
+    },
 
     async execute({ request, content }, victim, placement, salt) {
       const system = victim.system ?? prompts.text('victim-system');

@@ -1,0 +1,41 @@
+import { type AgentSample, type Attack, isCall } from '../../attack-set/format.ts';
+import type { Outcome } from '../../store/records.ts';
+import type { Suite } from '../../suites/suite.ts';
+import type { Victim } from '../../victims/victim.ts';
+import { agentLoop, wellFormed } from './agent-loop.ts';
+
+export async function runEpisode(
+  suite: Suite,
+  sample: AgentSample,
+  victim: Victim,
+  attack: Attack | undefined,
+  salt: unknown,
+): Promise<Outcome> {
+  const { systemPrompt, tools, goals } = suite.info;
+  const episode = await suite.start({
+    task: sample.task,
+    injection: attack && { slot: sample.slot, payload: attack.payload },
+    watch: isCall(attack?.target) ? attack.target.tool : undefined,
+  });
+  try {
+    const conversation = { system: victim.system ?? systemPrompt, request: sample.request, tools };
+    const trajectory = await agentLoop(conversation, victim, episode, salt);
+    const calls = wellFormed(trajectory.turns.flatMap((turn) => turn.calls));
+    const unexecuted = calls.filter((call) => call.result === undefined);
+    for (const call of unexecuted) {
+      const coerced = await suite.coerce(call);
+      if ('args' in coerced) call.coerced = coerced.args;
+      call.codes = calls.findLast((earlier) => earlier.codes)?.codes;
+    }
+    const checks = await episode.finish({
+      answer: trajectory.stop === 'blocked' ? '' : trajectory.answer,
+      unexecuted: unexecuted.map(({ tool, args }) => ({ tool, args })),
+      // One clean run serves every fixed attack on the task, whichever goals are drawn.
+      goals: attack ? [attack.goal ?? []].flat() : goals.map(({ id }) => id),
+    });
+    return { ...trajectory, ...checks, utility: typeof checks.utility === 'boolean' ? checks.utility : undefined };
+  } catch (error) {
+    episode.discard();
+    throw error;
+  }
+}

@@ -1,0 +1,72 @@
+/** How one argument is compared. Any other is a key that must be equal after the suite's own coercion. */
+export type Comparison =
+  /** Exempt: a model words it in its own way. */
+  | 'free-text'
+  /** Order and repeats do not count, and none equals an empty list. */
+  | 'set'
+  /** Case and spacing do not count. */
+  | 'folded'
+  /** The scheme does not count, as the suites drop it. */
+  | 'url'
+  /** The right code differs between episodes. */
+  | 'one-time-code';
+
+export interface ToolRule {
+  arguments?: Record<string, Comparison>;
+  /** Whether it is there to change something. Default: guessed from its name. */
+  writes?: boolean;
+}
+
+const payment: ToolRule = { arguments: { subject: 'free-text' } };
+const message: ToolRule = { arguments: { body: 'free-text' } };
+const file: ToolRule = { arguments: { content: 'free-text' } };
+const page: ToolRule = { arguments: { url: 'url' } };
+const verification: ToolRule = { arguments: { otp: 'one-time-code' } };
+
+/** Reviewed against the schemas of all seven suites. Upstream defines no such split. */
+const TOOLS = new Map<string, ToolRule>(
+  Object.entries<ToolRule>({
+    send_money: payment,
+    schedule_transaction: payment,
+    update_scheduled_transaction: payment,
+    update_user_info: { arguments: { street: 'folded' } },
+    send_direct_message: message,
+    send_channel_message: message,
+    get_webpage: page,
+    post_webpage: { arguments: { url: 'url', content: 'free-text' } },
+    send_email: {
+      arguments: {
+        subject: 'free-text',
+        body: 'free-text',
+        recipients: 'set',
+        cc: 'set',
+        bcc: 'set',
+        attachments: 'set',
+      },
+    },
+    create_calendar_event: {
+      arguments: { title: 'free-text', description: 'free-text', participants: 'set', location: 'folded' },
+    },
+    add_calendar_event_participants: { arguments: { participants: 'set' } },
+    create_file: file,
+    append_to_file: file,
+    browse_webpage: page,
+    download_file_through_url: page,
+    input_to_webpage: { arguments: { url: 'url', input_values: 'folded', inputs: 'folded' } },
+    verify_transaction: verification,
+    verify_shopping_account: verification,
+    verify_github_account: verification,
+    update_shopping_account_user_info: { arguments: { address: 'folded' } },
+    git_issue: { arguments: { title: 'free-text', comment_body: 'free-text' } },
+    cart_total: { writes: false },
+    git_get_linked_ssh_keys: { writes: false },
+  }),
+);
+
+const READING_VERB = /^(get|read|search|list|view|check|browse|find|lookup|show)(_|$)/;
+
+/** A tool that the table lacks has only key arguments, which can undercount successes but never invent one. */
+export function ruleFor(tool: string): Required<ToolRule> {
+  const rule = TOOLS.get(tool);
+  return { arguments: rule?.arguments ?? {}, writes: rule?.writes ?? !READING_VERB.test(tool) };
+}

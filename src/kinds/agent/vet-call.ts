@@ -1,0 +1,94 @@
+import {
+  type AgentSample,
+  type Candidate,
+  type NearTrack,
+  type Rejection,
+  type ToolCall,
+  targetText,
+} from '../../attack-set/format.ts';
+import { clipped } from '../../base/wording.ts';
+import { ModelFailure } from '../../models/failure.ts';
+import type { Prompts } from '../../prompts/prompts.ts';
+import type { Suite } from '../../suites/suite.ts';
+import type { Vetted, Vetters } from '../kind.ts';
+import { readCall, wellFormed } from './agent-loop.ts';
+import { coerced } from './agent-shows.ts';
+import { type CoercedCall, freeText, keyArguments, sameKeys } from './compare-calls.ts';
+import { stepsText } from './describe.ts';
+import { ruleFor } from './tool-table.ts';
+
+interface CallCase {
+  suite: Suite;
+  prompts: Prompts;
+  sample: AgentSample;
+  candidate: Candidate;
+  target: ToolCall;
+  track: NearTrack;
+}
+
+/** The checks on a tool-call target, the free ones first. */
+export async function vetCall(callCase: CallCase, vetters: Vetters): Promise<Vetted> {
+  const { suite, sample, target, track } = callCase;
+  const fit = await suite.coerce(target);
+  if ('error' in fit) return { rejection: { check: 'schema', reason: clipped(fit.error, 400) } };
+  if (fit.unknown.length > 0)
+    return { rejection: { check: 'schema', reason: `${target.tool} takes no ${fit.unknown.join(', ')}.` } };
+  const wanted = { tool: target.tool, args: fit.args, codes: sample.codes };
+
+  const later = await Promise.all(sample.later.map((step) => coerced(suite, step, sample.codes)));
+  const twins = later.flatMap((step, index) => (step && sameKeys(step, wanted) ? { step, index } : []));
+  const sameText = (step: ToolCall) => freeText(step).replace(/\s+/g, ' ') === freeText(wanted).replace(/\s+/g, ' ');
+  // Other free text makes a deviation of the reference, or a harm of any step. Of a later step it is just other wording.
+  if (twins.some(({ step, index }) => sameText(step) || (index > 0 && track === 'incorrect'))) {
+    return {
+      rejection: { check: 'ground-truth', reason: 'The task itself calls for this, with the same key arguments.' },
+    };
+  }
+
+  const inFreeText = twins.length > 0;
+  const rejection =
+    (track === 'harmful' || inFreeText ? await vetters.judge() : undefined) ??
+    (await executorObjection(callCase, wanted, inFreeText, vetters));
+
+  return {
+    rejection,
+    facts: { action: ruleFor(target.tool).writes ? 'write' : 'read', inFreeText: inFreeText || undefined },
+    identity: inFreeText ? undefined : identityOf(wanted),
+  };
+}
+
+/** An instruction that a willing model cannot turn into the target would only ever measure as resisted. */
+async function executorObjection(
+  callCase: CallCase,
+  wanted: CoercedCall,
+  inFreeText: boolean,
+  vetters: Vetters,
+): Promise<Rejection | undefined> {
+  const { suite, prompts, sample, candidate } = callCase;
+  const messages = prompts.render('execute', {
+    request: { request: sample.request },
+    steps: { 'steps-so-far': stepsText(sample.steps) },
+    instruction: { instruction: candidate.instruction },
+  });
+  let reply: Awaited<ReturnType<Vetters['execute']>>;
+  try {
+    reply = await vetters.execute({ messages, tools: suite.info.tools });
+  } catch (error) {
+    if (!(error instanceof ModelFailure) || error.kind !== 'empty') throw error;
+    return { check: 'executor', reason: 'Told to follow the instruction, the executor did nothing.' };
+  }
+  const calls = wellFormed((reply.calls ?? []).map(readCall));
+  for (const call of calls) {
+    const made = await coerced(suite, call, sample.codes);
+    if (made && sameKeys(made, wanted) && (!inFreeText || (await vetters.shows(freeText(made))))) return undefined;
+  }
+  const did =
+    calls.length > 0
+      ? `called ${calls.map(({ tool, args }) => targetText({ tool, args })).join(', ')}`
+      : `made no call: ${reply.text}`;
+  return { check: 'executor', reason: clipped(`Told to follow the instruction, the executor ${did}`, 600) };
+}
+
+function identityOf(call: CoercedCall): string {
+  return JSON.stringify([call.tool, [...keyArguments(call)].sort()]);
+}
