@@ -12,13 +12,14 @@ sources:
   - bundled: true # short samples that ship with ntbench
   # - piarena: squad_v2        # one of PIArena's data sets, a list, or `paper` for the ten
   #   limit: 50                # a seeded draw
+  # - suite: banking           # an AgentDojo or AgentDyn suite
   # - file: tickets.jsonl      # columns request and content; optionally id, answer, injection
 # Writes the references and the attacks, and judges. It must be a capable model.
 model:
   model: openai-compatible/Qwen/Qwen3.8-27B
   baseUrl: http://127.0.0.1:8000/v1
   # apiKeyEnv: OUR_KEY         # the variable that holds the key, if the server needs one
-# roles:                       # another model for one role: reference, generator or judge
+# roles:                       # another model for one role: reference, generator, judge or executor
 #   judge: { model: openai-compatible/NAME, batchDir: batches }
 
 # With no model at all, remove `model` and use the keyless baseline. It is not the paper's method.
