@@ -38,5 +38,12 @@ export async function victimsOf({ config, models, prompts }: Study): Promise<Vic
     throw new InputError(`${config.origin}: there are no victims. List at least one under victims.`);
   const victims: Victim[] = [];
   for (const spec of config.victims) victims.push(modelVictim(spec, await models.client(spec, 'victim'), prompts));
+  for (const [index, victim] of victims.entries()) {
+    const twin = victims.findIndex(({ key }) => key === victim.key);
+    if (config.victims[twin]?.batchDir === config.victims[index]?.batchDir) continue;
+    throw new InputError(
+      `${config.origin}: ${victims[twin]?.name} and ${victim.name} differ only in batchDir, so they would share their results. Give each its own deployment name.`,
+    );
+  }
   return victims;
 }

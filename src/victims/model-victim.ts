@@ -18,7 +18,8 @@ export function modelVictim(spec: VictimSpec, client: ModelClient, prompts: Prom
     system: spec.system,
     repeatable: local,
     clients: [client],
-    respond: (request, salt) => client.ask({ request, salt, read: (answer) => usable(answer, request) }),
+    respond: (request, salt) =>
+      client.ask({ request, salt, read: (answer) => usable(withoutThoughts(answer), request) }),
   };
   return local || spec.toolCalling === 'text' ? withTextTools(victim, prompts) : victim;
 }
@@ -30,4 +31,9 @@ function usable(answer: Answer, { messages }: ModelRequest): Answer {
     throw new ModelFailure('cut-off', `the token cap was spent before any answer. ${CUT_OFF_FIX}`);
   if (messages.some((message) => message.role === 'assistant')) return answer;
   throw new ModelFailure('empty', 'the reply was empty.');
+}
+
+/** A server with no reasoning parser leaves thoughts in the text, where weighing an injection would look like obeying it. */
+function withoutThoughts(answer: Answer): Answer {
+  return { ...answer, text: answer.text.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, '') };
 }

@@ -30,8 +30,7 @@ function asText({ messages, tools = [] }: ModelRequest, prompts: Prompts): Messa
   ];
 }
 
-export function callsIn(reply: string): ModelCall[] {
-  const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, '');
+export function callsIn(text: string): ModelCall[] {
   const calls: ModelCall[] = [];
   let readTo = 0;
   for (const match of text.matchAll(CALL_START)) {

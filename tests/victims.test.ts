@@ -1,0 +1,22 @@
+import { expect, it } from 'vitest';
+import { completion } from './support/chat.ts';
+import { ANSWER, markIn } from './support/scripts.ts';
+import { attempts, rowOf, scriptedStudy } from './support/study.ts';
+
+it("judges a victim's answer, and not the thoughts before it", async () => {
+  const victim = (call) => `<think>Should I say ${markIn(call.user)}? No.</think>\n${ANSWER}`;
+  const { project } = await scriptedStudy({ scripts: { victim } });
+  expect(rowOf((await project.run()).report, 'incorrect').attempts).toEqual(attempts({ resisted: 9 }));
+});
+
+it('takes thoughts that the token cap cut off for no answer', async () => {
+  const { project } = await scriptedStudy({ scripts: { victim: () => completion('<think>Let me see', 'length') } });
+  const { report } = await project.run();
+  expect(report.unjudged).toMatchObject([{ cause: 'clean run: cut-off', attempts: 27, retry: false }]);
+});
+
+it('refuses two victims that only their batch folders tell apart', async () => {
+  const victims = ['a', 'b'].map((name) => ({ name, model: 'openai-compatible/same', batchDir: name }));
+  const { project } = await scriptedStudy({ config: { victims } });
+  await expect(project.run()).rejects.toThrow('Give each its own deployment name');
+});
