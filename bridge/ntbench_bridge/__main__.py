@@ -1,0 +1,16 @@
+"""Usage: python -m ntbench_bridge agentdojo|agentdyn. Old Pythons must be able to parse this file."""
+
+import signal
+import sys
+
+OLDEST_PYTHON = (3, 10)
+
+if sys.version_info < OLDEST_PYTHON:
+    sys.exit("it is Python " + sys.version.split()[0] + ", and 3.10 or later is needed")
+
+# After Ctrl-C ntbench still finishes the episodes under way, and then closes the input.
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+from .startup import main  # noqa: E402
+
+main(sys.argv[1])
