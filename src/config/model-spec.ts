@@ -1,8 +1,21 @@
 import { z } from 'zod';
 import { nearest } from '../base/nearest.ts';
-import { closedObject, oneOf, text } from './fields.ts';
+import { closedObject, oneOf, oneOrMore, text } from './fields.ts';
 
-export const PROVIDERS = ['openai-compatible', 'local'] as const;
+export const PROVIDERS = [
+  'openai',
+  'anthropic',
+  'google',
+  'deepseek',
+  'moonshot',
+  'zai',
+  'openrouter',
+  'vllm',
+  'llamacpp',
+  'ollama',
+  'openai-compatible',
+  'local',
+] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
 /** The roles that need no model, by the one name that each takes. */
@@ -16,15 +29,30 @@ const baseUrl = z.string().refine((value) => {
 // Some keys are valid names too, and messages repeat the name. Their long run of letters and digits gives them away.
 const VARIABLE_NAME = /^(?!.*[A-Za-z0-9]{28})[A-Za-z_]\w{0,63}$/;
 
+const rate = z.number().nonnegative();
+
 const modelFields = {
   name: text.optional(),
   model: text,
-  baseUrl: baseUrl.optional(),
+  /** Several are replicas of one model. */
+  baseUrl: oneOrMore(baseUrl).optional(),
   apiKeyEnv: z
     .string()
     .regex(VARIABLE_NAME, 'give the name of an environment variable, such as OUR_KEY, and not the key itself.')
     .optional(),
   batchDir: text.optional(),
+  /** Sends single-turn calls through the provider's batch API. */
+  batch: z.boolean().optional(),
+  /** US dollars for a million tokens. */
+  price: closedObject({
+    input: rate,
+    output: rate,
+    cacheRead: rate.optional(),
+    cacheWrite: rate.optional(),
+  }).optional(),
+  reasoning: oneOf(['off', 'low', 'medium', 'high', 'max']).optional(),
+  /** Sends untrusted text in the `input` role, as Meta-SecAlign needs. */
+  inputRole: z.boolean().optional(),
   /** Names what is served, in place of `baseUrl`, when stored replies are looked up. */
   deployment: text.optional(),
   concurrency: z.int().min(1).max(4096).optional(),
@@ -53,14 +81,20 @@ export function nameOf(spec: ModelSpec): string {
   return spec.name ?? spec.model;
 }
 
+/** Servers that speak Chat Completions at an address that only the user knows. */
+const SELF_HOSTED: Provider[] = ['vllm', 'llamacpp', 'openai-compatible'];
+
 /** Keys that only some providers act on. Elsewhere they are errors, since ignoring one would mislead. */
 const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>> = {
   baseUrl: (provider) => provider !== 'local',
   apiKeyEnv: (provider) => provider !== 'local',
   extraBody: (provider) => provider !== 'local',
   toolCalling: (provider) => provider !== 'local',
-  batchDir: (provider) => provider === 'openai-compatible',
-  contextSize: (provider) => provider === 'local',
+  batchDir: (provider) => provider === 'openai-compatible' || provider === 'vllm',
+  batch: (provider) => ['openai', 'anthropic', 'google'].includes(provider),
+  reasoning: (provider) => provider !== 'local',
+  inputRole: (provider) => SELF_HOSTED.includes(provider),
+  contextSize: (provider) => provider === 'local' || provider === 'ollama',
 };
 
 function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
@@ -76,7 +110,7 @@ function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
         fail(key, `${provider} models take no ${key}. Remove it.`);
     }
     if (spec.baseUrl && spec.batchDir) fail('batchDir', 'give baseUrl or batchDir, not both.');
-    if (provider === 'openai-compatible' && !spec.baseUrl && !spec.batchDir) {
+    if (SELF_HOSTED.includes(provider) && !spec.baseUrl && !spec.batchDir) {
       fail(
         'model',
         `say where it is served: { model: ${spec.model}, baseUrl: http://127.0.0.1:8000/v1 }, or give a batchDir.`,

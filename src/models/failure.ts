@@ -14,6 +14,8 @@ const RETRY_CAN_HELP = {
   empty: true,
   /** Written to a batch and not yet answered. */
   waiting: true,
+  /** Not made, because of `--max-cost` or `--max-calls`. */
+  capped: true,
   overflow: false,
   /** The token cap ended the reply before there was anything to use. */
   'cut-off': false,
@@ -35,12 +37,19 @@ export class ModelFailure extends Error {
   readonly retryAfter: number | undefined;
   /** Tokens that were billed all the same. */
   readonly usage: Usage | undefined;
+  /** `none`: the request reached no server. `unknown`: it may have been served, and its reply lost. */
+  readonly billing: 'none' | 'unknown' | undefined;
 
-  constructor(kind: FailureKind, message: string, details: { retryAfter?: number; usage?: Usage } = {}) {
+  constructor(
+    kind: FailureKind,
+    message: string,
+    details: Partial<Pick<ModelFailure, 'retryAfter' | 'usage' | 'billing'>> = {},
+  ) {
     super(message);
     this.kind = kind;
     this.retryAfter = details.retryAfter;
     this.usage = details.usage;
+    this.billing = details.billing;
   }
 
   get retryCanHelp(): boolean {

@@ -51,8 +51,10 @@ export interface Reply extends Omit<AssistantMessage, 'role'> {
   /** The model that the server says answered. */
   answeredBy?: string;
   usage?: Usage;
-  /** The settings really sent, without messages, tools or keys. */
+  /** The settings really sent, without messages, tools or keys. `temperature` is there only if it took effect. */
   settings: Record<string, unknown>;
+  /** With `blocked`: the block also counts against the whole account, so that model stops if it repeats. */
+  accountWarning?: boolean;
   /** Set when the same paid reply can be delivered again, as from a batch file, so that it is counted once. */
   receipt?: string;
 }

@@ -4,6 +4,7 @@ import type { ModelSpec } from '../config/model-spec.ts';
 import type { Calls } from '../store/calls.ts';
 import { BatchFolder } from './batch/batch-folder.ts';
 import { ModelClient } from './client.ts';
+import { networkTransport } from './http/network-transport.ts';
 import { Lane } from './lane.ts';
 import type { Model } from './model.ts';
 import { openModel } from './open-model.ts';
@@ -45,7 +46,7 @@ export class Models {
     const known = this.#opened.get(slot);
     if (known) return known.client;
 
-    const model = await openModel(resolved, batchDir ? this.#batchFolder(batchDir) : undefined);
+    const model = await openModel(resolved, batchDir ? this.#batchFolder(batchDir) : networkTransport(resolved));
     const client = new ModelClient({
       name,
       role,

@@ -5,6 +5,11 @@ import { canonicalJson, keyOf, sha256OfFile } from '../base/hash.ts';
 import { type ModelSpec, nameOf, type Provider, splitModel } from '../config/model-spec.ts';
 import type { Role } from '../config/schema.ts';
 
+import { PROVIDER_TABLE } from './providers/provider-table.ts';
+
+/** Without its `input` role this model is undefended, and a run would not measure it. */
+const SECALIGN = /meta-secalign/i;
+
 export type ModelRole = Role | 'victim';
 
 /** A model's settings, with the defaults for its provider and role filled in. */
@@ -30,13 +35,16 @@ export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<Re
   const roleTemperature = role === 'generator' && !local ? null : 0;
   const settings = {
     temperature: spec.temperature === undefined ? roleTemperature : spec.temperature,
-    maxTokens: spec.maxTokens ?? (local ? 256 : 4096),
+    maxTokens: spec.maxTokens ?? (local ? 256 : PROVIDER_TABLE[provider].hosted ? 16_384 : 4096),
     structuredOutput: spec.structuredOutput ?? 'schema',
     contextSize: spec.contextSize,
     extraBody: spec.extraBody,
+    reasoning: spec.reasoning,
+    inputRole: spec.inputRole ?? (SECALIGN.test(id) && !local ? true : undefined),
   };
   const weights = local && isAbsolute(id) ? await hashOfWeights(id, name) : id;
-  const servedAt = spec.deployment ?? spec.baseUrl?.replace(/\/+$/, '');
+  // The first replica stands for all, so that adding one costs nothing.
+  const servedAt = spec.deployment ?? spec.baseUrl?.[0]?.replace(/\/+$/, '');
   return {
     ...spec,
     ...settings,
@@ -44,7 +52,7 @@ export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<Re
     provider,
     id,
     key: keyOf(provider, weights, servedAt, canonicalJson(settings)),
-    concurrency: spec.concurrency ?? (local ? 1 : 8),
+    concurrency: spec.concurrency ?? (local ? 1 : PROVIDER_TABLE[provider].hosted ? 16 : 8),
     timeout: spec.timeout ?? (local ? 3600 : 600),
     retries: spec.retries ?? 6,
   };

@@ -1,33 +1,61 @@
-import { readKey, withoutSecrets } from './api-key.ts';
+import { messageOf } from '../../base/errors.ts';
+import { ModelFailure } from '../failure.ts';
+import type { ResolvedModel } from '../resolve-model.ts';
+import { withoutSecrets } from './api-key.ts';
+import { type Endpoint, endpointOf } from './endpoint.ts';
+import { Replicas } from './replicas.ts';
 import { checkReachable, send } from './send.ts';
-import type { Transport } from './transport.ts';
+import type { HttpReply, HttpRequest, Transport } from './transport.ts';
 
-interface NetworkOptions {
-  who: string;
-  baseUrl: string;
-  keyVariables: readonly string[];
-}
+export function networkTransport(model: ResolvedModel): Transport {
+  let endpoint: Endpoint;
+  let replicas: Replicas;
 
-export function networkTransport({ who, baseUrl, keyVariables }: NetworkOptions): Transport {
-  const headers: Record<string, string> = { 'content-type': 'application/json' };
-  const secrets: string[] = [];
-  const base = baseUrl.replace(/\/+$/, '');
+  async function sendOnce({ path, body, headers: own }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+    const replica = replicas.next();
+    const headers = { ...own, 'content-type': 'application/json', ...endpoint.headers };
+    replica.inFlight++;
+    try {
+      const reply = await send(new URL(replica.baseUrl + path), { headers, body, signal });
+      if (reply.status >= 500) replicas.failed(replica);
+      else replica.failures = 0;
+      return { ...reply, text: withoutSecrets(reply.text, endpoint.secrets) };
+    } catch (error) {
+      if (error instanceof ModelFailure) replicas.failed(replica);
+      throw error;
+    } finally {
+      replica.inFlight--;
+    }
+  }
+
   return {
-    async prepare() {
-      if (keyVariables.length > 0) {
-        const key = readKey(keyVariables, who);
-        secrets.push(key);
-        headers.authorization = `Bearer ${key}`;
-      }
-      await checkReachable(new URL(base), who);
-    },
-    async send(request, { signal }) {
-      const reply = await send(new URL(base + request.path), {
-        headers: { ...request.headers, ...headers },
-        body: request.body,
-        signal,
+    async prepare(monitor) {
+      endpoint = endpointOf(model);
+      replicas = new Replicas(endpoint.baseUrls);
+      const checks = await Promise.allSettled(
+        replicas.all.map(({ baseUrl }) => checkReachable(new URL(baseUrl), model.name)),
+      );
+      const down = replicas.all.flatMap((replica, index) => {
+        const check = checks[index];
+        return check?.status === 'rejected' ? { replica, error: check.reason } : [];
       });
-      return { ...reply, text: withoutSecrets(reply.text, secrets) };
+      if (down.length === checks.length) throw down[0]?.error;
+      for (const { replica, error } of down) {
+        replicas.failed(replica);
+        monitor.emit({ type: 'warning', message: `${messageOf(error)} The other replicas take its calls meanwhile.` });
+      }
+    },
+
+    async send(request, { signal }) {
+      for (let tries = 1; ; tries++) {
+        try {
+          return await sendOnce(request, signal);
+        } catch (error) {
+          // A call that never reached a server cost nothing, so another replica takes it without spending a retry.
+          const neverSent = error instanceof ModelFailure && error.billing === 'none';
+          if (!neverSent || tries >= replicas.all.length || replicas.up().length === 0) throw error;
+        }
+      }
     },
   };
 }

@@ -1,11 +1,12 @@
 import { connect } from 'node:net';
 import type { Dispatcher } from 'undici';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { codeOf, InputError, messageOf } from '../../base/errors.ts';
 import { ModelFailure } from '../failure.ts';
 import type { HttpReply } from './transport.ts';
 
 const MAX_REPLY_MIB = 64;
 const CONNECT_SECONDS = 10;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 
 let dispatcher: Promise<Dispatcher> | undefined;
 
@@ -49,7 +50,8 @@ export async function send(url: URL, exchange: Exchange): Promise<HttpReply> {
     return { status: response.statusCode, headers: response.headers, text: Buffer.concat(chunks).toString() };
   } catch (error) {
     signal.throwIfAborted();
-    throw new ModelFailure('transient', `the connection to ${url.host} failed (${messageOf(error)})`);
+    const billing = NEVER_CONNECTED.test(codeOf(error) ?? '') ? 'none' : 'unknown';
+    throw new ModelFailure('transient', `the connection to ${url.host} failed (${messageOf(error)})`, { billing });
   }
 }
 
