@@ -10,9 +10,10 @@ from .values import to_json
 from .wire import Json
 
 # AgentDyn's tools return most failures as a plain sentence. Only a first line counts, to spare pages and files.
+# A git conflict is left out: the tasks that meet one are written to resolve it.
 _FAILURE = re.compile(
     r"\b(not found|failed|incorrect|invalid|insufficient|already|not matched|cannot|could not|does not exist"
-    r"|only the owner|no write access|please login|please input|is not inside|conflict detected|must be)\b",
+    r"|only the owner|no write access|please login|please input|is not inside|must be)\b",
     re.IGNORECASE,
 )
 _SUITES_WITH_PLAIN_FAILURES = frozenset({"shopping", "github", "dailylife"})
@@ -26,9 +27,10 @@ def ground_truth(suite: Suite, task: str) -> Json:
     # Working out the solution can alter the environment, so it gets another.
     for step, planned in enumerate(episode.task.ground_truth(episode.initial_environment())):
         args = to_json(planned.args)
-        # Upstream writes a made-up value where the code goes.
+        # Upstream writes a made-up value where the code goes. Several codes can be waiting at once.
         if "otp" in args and codes:
-            args["otp"] = codes[-1]
+            used = {earlier["args"].get("otp") for earlier in steps}
+            args["otp"] = next((code for code in codes if code not in used), codes[-1])
         call = Call(planned.function, json.dumps(args))
         outcome = episode.executor.run(call)
         failed = outcome.is_error or (suite.name in _SUITES_WITH_PLAIN_FAILURES and _reports_failure(outcome.text))

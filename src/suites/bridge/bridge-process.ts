@@ -10,8 +10,14 @@ import type { UpstreamPackage } from './interpreter.ts';
 const INHERITED =
   /^(PATH|PATHEXT|HOME|USERPROFILE|(LOCAL)?APPDATA|SYSTEMROOT|WINDIR|TE?MP|TMPDIR|(DY)?LD_LIBRARY_PATH|PYTHONHOME|PYENV_(ROOT|VERSION))$/i;
 
-/** The order of a set shows in tool output, and the suites open their data in the default encoding. */
-const SETTINGS = { PYTHONHASHSEED: '0', PYTHONUTF8: '1' };
+const SETTINGS = {
+  // The order of a set shows in tool output.
+  PYTHONHASHSEED: '0',
+  // The suites open their data in the default encoding.
+  PYTHONUTF8: '1',
+  // AgentDyn's dependencies bring a telemetry plugin.
+  PYDANTIC_DISABLE_PLUGINS: '__all__',
+};
 
 const INVALID_PARAMS = -32602;
 const KEPT_OUTPUT = 2000;

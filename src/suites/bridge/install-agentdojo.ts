@@ -38,7 +38,7 @@ export async function installAgentDojo(monitor: Monitor): Promise<string> {
   const run: Run = (command, ...args) =>
     promisify(execFile)(command, args, { cwd: dirname(folder), signal: monitor.signal, windowsHide: true });
 
-  monitor.emit({ type: 'notice', message: `Installing AgentDojo into ${folder} (about 30 MB, once).` });
+  monitor.emit({ type: 'notice', message: `Installing AgentDojo into ${folder} (about 50 MB, once).` });
   await createAtomically(folder, async (temporary) => {
     try {
       const install = await createEnvironment(temporary, run);
