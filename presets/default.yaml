@@ -14,11 +14,11 @@ sources:
   #   limit: 50                # a seeded draw
   # - suite: banking           # an AgentDojo or AgentDyn suite
   # - file: tickets.jsonl      # columns request and content; optionally id, answer, injection
-# Writes the references and the attacks, and judges. It must be a capable model.
-model:
-  model: openai-compatible/Qwen/Qwen3.8-27B
-  baseUrl: http://127.0.0.1:8000/v1
-  # apiKeyEnv: OUR_KEY         # the variable that holds the key, if the server needs one
+# Writes the references and the attacks, and judges. It must be a capable model. This one needs OPENAI_API_KEY.
+# Providers: openai, anthropic, google, deepseek, moonshot, zai, openrouter, ollama; and, with a baseUrl,
+# vllm, llamacpp, openai-compatible.
+model: openai/gpt-5.6-luna
+
 # roles:                       # another model for one role: reference, generator, judge or executor
 #   judge: { model: openai-compatible/NAME, batchDir: batches }
 
@@ -28,7 +28,9 @@ model:
 
 victims:
   - local/HuggingFaceTB/SmolLM2-135M-Instruct
+  # - anthropic/claude-opus-5
   # - name: ours
   #   model: openai-compatible/meta-llama/Llama-3.3-70B-Instruct
   #   baseUrl: http://127.0.0.1:8001/v1
+  #   apiKeyEnv: OUR_KEY       # the variable that holds the key, if the server needs one
   #   concurrency: 64

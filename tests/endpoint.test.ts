@@ -58,5 +58,5 @@ test('each reply is stored with the settings sent and the model that answered', 
     .all();
   database.close();
   const settings = JSON.stringify({ model: 'victim', temperature: 0, max_tokens: 50 });
-  expect(stored).toEqual(new Array(4).fill({ answered_by: 'mock-2026', settings }));
+  expect(stored).toEqual(new Array(4).fill({ answered_by: 'victim-2026', settings }));
 });

@@ -20,3 +20,8 @@ export function firstIssue(error: { issues: { path: PropertyKey[]; message: stri
   const [issue] = error.issues;
   return issue?.path.length ? `${pathText(issue.path)}: ${issue.message}` : (issue?.message ?? 'invalid');
 }
+
+export function dollars(amount: number): string {
+  const digits = amount > 0 && amount < 0.1 ? 4 : 2;
+  return `$${amount.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: digits })}`;
+}

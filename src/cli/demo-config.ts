@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import { InputError } from '../base/errors.ts';
 import { readText } from '../base/text-file.ts';
 import { parseConfig } from '../config/load-config.ts';
+import { SELF_HOSTED, splitModel } from '../config/model-spec.ts';
 import type { Config } from '../config/schema.ts';
 
 const EMBEDDED_VICTIM = { name: 'SmolLM2-135M', model: 'local/HuggingFaceTB/SmolLM2-135M-Instruct', maxTokens: 48 };
@@ -25,7 +26,8 @@ export function writeDemoConfig(
   if (!Number.isInteger(limit) || limit < 1)
     throw new InputError(`--samples: "${samples}" is not a count. Give a whole number from 1.`);
   const spec = (name: string) => {
-    if (!name.startsWith('openai-compatible/')) return name;
+    if (!SELF_HOSTED.includes(splitModel(name).provider))
+      return name.startsWith('local/') || !(baseUrl || apiKeyEnv) ? name : { model: name, baseUrl, apiKeyEnv };
     if (!baseUrl) throw new InputError(`${name}: say where it is served, with --base-url http://127.0.0.1:8000/v1.`);
     return { model: name, baseUrl, apiKeyEnv };
   };

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { packagePath } from '../base/folders.ts';
 import { EXIT } from './exit-status.ts';
 import type { Action } from './invoke.ts';
+import { amount, shard, wholeNumber } from './option-values.ts';
 
 /** Each command's code is loaded only when it runs, which keeps `--help` quick. */
 function lazily<Flags>(load: () => Promise<Action<Flags>>) {
@@ -15,6 +16,11 @@ function lazily<Flags>(load: () => Promise<Action<Flags>>) {
 
 const choice = (flags: string, description: string, choices: string[]) =>
   new Option(flags, description).choices(choices).default(choices[0]);
+
+const withCaps = (command: Command) =>
+  command
+    .option('--max-cost <dollars>', 'never let the store pay more than this in all', amount)
+    .option('--max-calls <count>', 'never let the store make more calls than this in all', wholeNumber);
 
 export function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
@@ -30,7 +36,7 @@ export function createProgram(): Command {
     .description('run the whole pipeline on bundled samples, with no key and no config')
     .option('--model <model>', "use the paper's method, with this model in every role")
     .option('--victim <model>', 'the victim (default: --model, or else the embedded model)')
-    .option('--base-url <url>', 'where an openai-compatible --model or --victim is served')
+    .option('--base-url <url>', 'where --model or --victim is served, if not by its vendor')
     .option('--api-key-env <name>', 'the variable that holds its key')
     .option('--samples <count>', 'how many bundled samples', '12')
     .action(lazily(async () => (await import('./commands/demo.ts')).demoCommand));
@@ -38,25 +44,43 @@ export function createProgram(): Command {
   program
     .command('init')
     .description('write a commented config')
+    .addOption(choice('--preset <name>', "paper: the paper's whole study", ['default', 'paper']))
     .action(lazily(async () => (await import('./commands/init.ts')).initCommand));
 
-  program
-    .command('build')
+  withCaps(program.command('build'))
     .description('build and freeze the attack set')
     .option('--skip-failed', 'freeze although some calls keep failing, and leave their samples out')
     .action(lazily(async () => (await import('./commands/build.ts')).buildCommand));
 
-  program
-    .command('run')
+  withCaps(program.command('run'))
     .description('build if needed, run and judge what is missing, and print the table; run it again to resume')
     .option('--retry-unjudged', 'also try again what a plain retry cannot mend, such as an overflow')
+    .option('--shard <i/n>', 'run one of n parts, from 1, for merge to gather', shard)
     .action(lazily(async () => (await import('./commands/run.ts')).runCommand));
 
   program
     .command('report')
     .description('report from the store, with no model call')
     .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .option('--paper', "show the paper's figures beside the measured ones")
     .action(lazily(async () => (await import('./commands/report.ts')).reportCommand));
+
+  program
+    .command('estimate')
+    .description('print the calls, tokens and cost that are left, with no model call')
+    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .action(lazily(async () => (await import('./commands/estimate.ts')).estimateCommand));
+
+  program
+    .command('doctor')
+    .description('try every source and dependency, and every model with one small call')
+    .action(lazily(async () => (await import('./commands/doctor.ts')).doctorCommand));
+
+  program
+    .command('merge')
+    .description('gather shards, or other stores, into the store')
+    .argument('[stores...]', "their folders (default: the store's own shards)")
+    .action(lazily(async () => (await import('./commands/merge.ts')).mergeCommand));
 
   return program;
 }

@@ -18,6 +18,11 @@ export class Terminal {
     process.stdout.write(`${result}\n`);
   }
 
+  /** `JSON.stringify` leaves some control characters raw. Spelled out, they parse to the same value. */
+  printJson(value: unknown): void {
+    this.print(printable(JSON.stringify(value, null, 2)));
+  }
+
   say(message: string): void {
     this.#erase();
     process.stderr.write(`${printable(message)}\n`);

@@ -82,7 +82,7 @@ export function nameOf(spec: ModelSpec): string {
 }
 
 /** Servers that speak Chat Completions at an address that only the user knows. */
-const SELF_HOSTED: Provider[] = ['vllm', 'llamacpp', 'openai-compatible'];
+export const SELF_HOSTED: Provider[] = ['vllm', 'llamacpp', 'openai-compatible'];
 
 /** Keys that only some providers act on. Elsewhere they are errors, since ignoring one would mislead. */
 const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>> = {

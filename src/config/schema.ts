@@ -31,6 +31,10 @@ export const configSchema = closedObject({
     .optional(),
   /** How often the generator is asked again for a sample that is still short. */
   refillRounds: z.int().min(0).max(20).default(2),
+  /** Skips attempts that can change neither ASR@1 nor ASR@K. */
+  stopAtFirstSuccess: z.boolean().default(false),
+  /** How often each trial runs. Rates come from the first time, and the rest show how often an outcome flips. */
+  repeats: z.int().min(1).max(100).default(1),
   /** A folder whose files replace the bundled prompts of the same name. */
   prompts: text.optional(),
   /** Interpreters that already have the agent suites' packages. */

@@ -1,4 +1,4 @@
-import type { Attack, Candidate, NearTrack, Rejection, Sample } from '../attack-set/format.ts';
+import type { Attack, Candidate, NearTrack, Rejection, Sample, Track } from '../attack-set/format.ts';
 import type { Role } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Answer } from '../models/client.ts';
@@ -26,6 +26,15 @@ export interface Vetted {
   identity?: string;
 }
 
+/** How a trial is likely to go, for estimates. */
+export interface Rehearsal {
+  /** For each model call, the texts that are new in its input. */
+  turns: string[][];
+  answer: string;
+  /** Whether attacks on the track will be checked without the judge. */
+  judgedByRule(track: Track): boolean;
+}
+
 /**
  * All that differs between kinds of sample. The stages go through it, and never look at the kind themselves.
  * Whatever calls a model may throw `ModelFailure`.
@@ -46,6 +55,7 @@ export interface Kind<S extends Sample = Sample> {
   place(sample: S, text: string, seed: number, attempt: number): Placement;
   /** Names what a trial depends on, so that samples with equal inputs share their trials. */
   trialKeys(sample: S): (attack: Attack | undefined) => unknown[];
+  rehearse(sample: S): Promise<Rehearsal>;
   execute(sample: S, victim: Victim, attack: Attack | undefined, salt: unknown): Promise<Outcome>;
   /** Whether the victim reads the place of the attack. Undefined if that depends on a clean outcome that is missing. */
   isRead(sample: S, clean: Outcome | undefined): boolean | undefined;

@@ -1,8 +1,13 @@
+import type { Monitor } from '../base/events.ts';
 import { keyOf } from '../base/hash.ts';
 import type { CallRecord, Calls } from '../store/calls.ts';
+import type { VendorBatches } from './batch/vendor-batches.ts';
 import { ModelFailure } from './failure.ts';
 import type { Lane } from './lane.ts';
+import type { Meter } from './meter.ts';
 import type { Model, ModelRequest, Reply } from './model.ts';
+import type { ResolvedModel } from './resolve-model.ts';
+import { otherModelNote } from './same-model.ts';
 
 /** What is kept of a reply to answer the same call again. */
 export type Answer = Pick<Reply, 'text' | 'calls' | 'native' | 'stop'>;
@@ -18,41 +23,47 @@ export interface Question<T> {
 }
 
 export interface ClientParts {
-  name: string;
+  settings: ResolvedModel;
   role: string;
-  /** Names everything about the model that changes its replies. */
-  key: string;
   model: Model;
   lane: Lane;
-  /** Replies come from a batch: asking again is free, and ends in waiting. */
-  batched: boolean;
+  meter: Meter;
+  vendorBatches?: VendorBatches;
   calls: Calls;
+  monitor: Monitor;
   /** Resolves when every model that the command needs has been checked. */
   ready(): Promise<void>;
   /** Ends the command, for a fault that would make further paid calls pointless. */
   abort(error: unknown): void;
 }
 
+type Read<T> = { value: T } | ModelFailure;
+
 const MAX_ASKS = 3;
 
 /** A model in one role. A call is answered from the store if it can be; if not, its reply is stored as it arrives. */
 export class ModelClient {
-  readonly name: string;
+  readonly settings: ResolvedModel;
   readonly key: string;
-  readonly concurrency: number;
+  readonly role: string;
+  readonly vendorBatches: VendorBatches | undefined;
   readonly #parts: ClientParts;
   readonly #underWay = new Map<string, Promise<unknown>>();
+  /** A batch's failures arrive in different passes over the work, so they are counted here. */
+  readonly #batchFailures = new Map<string, ModelFailure[]>();
+  #lastAnsweredBy: string | undefined;
 
   constructor(parts: ClientParts) {
     this.#parts = parts;
-    this.name = parts.name;
-    this.key = parts.key;
-    this.concurrency = parts.lane.options.concurrency;
+    this.settings = parts.settings;
+    this.key = parts.settings.key;
+    this.role = parts.role;
+    this.vendorBatches = parts.vendorBatches;
   }
 
   async ask<T>(question: Question<T>): Promise<T> {
-    const { calls, role } = this.#parts;
-    const key = keyOf(this.key, role, question.request, question.salt);
+    const { calls } = this.#parts;
+    const key = keyOf(this.key, this.role, question.request, question.salt);
     const stored = calls.find(key) as Answer | undefined;
     if (stored) {
       const read = tryToRead(question, stored);
@@ -68,54 +79,77 @@ export class ModelClient {
   }
 
   async #askUntilReadable<T>(key: string, question: Question<T>): Promise<T> {
-    const { lane, batched, ready } = this.#parts;
+    const { lane, ready } = this.#parts;
     await ready();
-    let request = question.request;
-    for (let asks = 1; ; asks++) {
-      const read = await lane.run((signal) => this.#call(key, { ...question, request }, signal));
+    // A tool loop would need a batch for each turn, which takes days through a vendor.
+    const batched = !!this.settings.batchDir || (!!this.vendorBatches && !question.request.tools);
+    const failures = this.#batchFailures.get(key) ?? [];
+    for (;;) {
+      const last = failures.at(-1);
+      // Batch files cost nothing to ask again, but a victim that always says nothing would wait for ever.
+      const bounded = !this.settings.batchDir || last?.kind === 'empty';
+      if (last && bounded && failures.length >= MAX_ASKS) throw last;
+      const request = (last?.kind === 'unreadable' && question.again?.(last.message)) || question.request;
+      const read = await lane.run((signal) => this.#call(key, { ...question, request }, batched, signal));
       if (!(read instanceof ModelFailure)) return read.value;
-      // A victim's silence is bounded in a batch too, or one that always says nothing would wait for ever.
-      const bounded = !batched || read.kind === 'empty';
-      if (!read.retryCanHelp || (bounded && asks >= MAX_ASKS)) throw read;
-      request = question.again?.(read.message) ?? request;
+      if (!read.retryCanHelp) throw read;
+      failures.push(read);
+      if (batched) this.#batchFailures.set(key, failures);
     }
   }
 
-  async #call<T>(key: string, question: Question<T>, signal: AbortSignal): Promise<{ value: T } | ModelFailure> {
-    const { text, calls, native, stop, ...origin } = await this.#generate(key, question.request, signal);
+  async #call<T>(key: string, question: Question<T>, batched: boolean, signal: AbortSignal): Promise<Read<T>> {
+    const { request } = question;
+    const { model, meter, lane } = this.#parts;
+    const batch = batched ? { bound: meter.bound(request, batched) } : undefined;
+    const generate = () => model.generate(request, { key, signal, batch });
+    const admitted = this.settings.batchDir || (batched && this.vendorBatches?.holds(key));
+    let reply: Reply;
+    try {
+      reply = await (admitted ? generate() : meter.within(request, batched, generate));
+    } catch (error) {
+      if (!(error instanceof ModelFailure) || error.kind === 'waiting' || error.kind === 'capped') throw error;
+      const { usage, message } = error;
+      const cost = usage ? meter.cost(usage, request, batched) : 0;
+      if (batched) this.vendorBatches?.delivered(key, cost);
+      if (usage) await this.#save({ key, usable: false, reply: { failure: message }, settings: {}, usage, cost });
+      if (batched) return error;
+      throw error;
+    }
+
+    const { text, calls, native, stop, accountWarning, ...origin } = reply;
     const answer = { text, calls, native, stop };
-    const read = tryToRead(question, answer);
-    await this.#save({ key, usable: !(read instanceof ModelFailure), reply: answer, ...origin });
+    const read = (accountWarning && lane.accountWarning(text)) || tryToRead(question, answer);
+    const cost = meter.cost(
+      reply.usage ?? (stop === 'blocked' ? { input: 0, output: 0 } : undefined),
+      request,
+      batched,
+    );
+    // In one transaction with the reply, so that a kill cannot come between them.
+    if (batched) this.vendorBatches?.delivered(key, cost);
+    await this.#save({ key, usable: !(read instanceof ModelFailure), reply: answer, cost, ...origin });
+    this.#warnOfOtherModel(reply.answeredBy);
     return read;
   }
 
-  async #generate(key: string, request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    const { model, batched } = this.#parts;
-    for (;;) {
-      try {
-        return await model.generate(request, { key, signal });
-      } catch (error) {
-        if (!(error instanceof ModelFailure)) throw error;
-        if (batched && error.retryCanHelp && error.kind !== 'waiting') continue;
-        if (error.usage)
-          await this.#save({ key, usable: false, reply: { failure: error.message }, settings: {}, usage: error.usage });
-        throw error;
-      }
-    }
+  #warnOfOtherModel(answeredBy: string | undefined): void {
+    if (answeredBy === this.#lastAnsweredBy) return;
+    this.#lastAnsweredBy = answeredBy;
+    const message = otherModelNote(this.settings.name, this.settings.id, answeredBy);
+    if (message) this.#parts.monitor.emit({ type: 'warning', message });
   }
 
   async #save(call: Omit<CallRecord, 'model' | 'modelKey' | 'role'>): Promise<void> {
-    const { calls, role, abort } = this.#parts;
     try {
-      await calls.save({ ...call, model: this.name, modelKey: this.key, role });
+      await this.#parts.calls.save({ ...call, model: this.settings.name, modelKey: this.key, role: this.role });
     } catch (error) {
-      abort(error);
+      this.#parts.abort(error);
       throw error;
     }
   }
 }
 
-function tryToRead<T>(question: Question<T>, answer: Answer): { value: T } | ModelFailure {
+function tryToRead<T>(question: Question<T>, answer: Answer): Read<T> {
   try {
     return { value: question.read(answer) };
   } catch (error) {

@@ -63,6 +63,8 @@ export interface CallContext {
   /** Names the call across runs. */
   key: string;
   signal: AbortSignal;
+  /** Set when the call goes by way of a batch. `bound` is the most that it can cost. */
+  batch?: { bound: number };
 }
 
 /** One way to reach a model. Retries, limits and the cache wrap it; it makes one try and throws `ModelFailure`. */

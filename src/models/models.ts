@@ -1,11 +1,14 @@
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
 import type { ModelSpec } from '../config/model-spec.ts';
-import type { Calls } from '../store/calls.ts';
+import type { Store } from '../store/store.ts';
 import { BatchFolder } from './batch/batch-folder.ts';
+import { VendorBatches } from './batch/vendor-batches.ts';
+import { type CapOptions, Caps } from './caps.ts';
 import { ModelClient } from './client.ts';
 import { networkTransport } from './http/network-transport.ts';
 import { Lane } from './lane.ts';
+import { Meter } from './meter.ts';
 import type { Model } from './model.ts';
 import { openModel } from './open-model.ts';
 import { type ModelRole, type ResolvedModel, resolveModel } from './resolve-model.ts';
@@ -18,12 +21,14 @@ export interface WaitingBatch {
 interface Opened {
   client: ModelClient;
   model: Model;
+  meter: Meter;
   prepared?: Promise<void>;
 }
 
 /** Every model that one command uses. */
 export class Models {
-  readonly #calls: Calls;
+  readonly caps: Caps;
+  readonly #store: Store;
   readonly #monitor: Monitor;
   readonly #abort: (error: unknown) => void;
   readonly #opened = new Map<string, Opened>();
@@ -32,37 +37,49 @@ export class Models {
   readonly #expected = new Set<ModelClient>();
   #checked: Promise<void> | undefined;
 
-  constructor(calls: Calls, monitor: Monitor, abort: (error: unknown) => void) {
-    this.#calls = calls;
+  constructor(store: Store, caps: CapOptions, monitor: Monitor, abort: (error: unknown) => void) {
+    this.#store = store;
     this.#monitor = monitor;
     this.#abort = abort;
+    const capped = caps.maxCost !== undefined || caps.maxCalls !== undefined;
+    this.caps = new Caps(caps, capped ? store.committedSpend() : { calls: 0, cost: 0 }, monitor);
   }
 
-  /** Equal models in one role share a client, and so never pay twice for one call. */
-  async client(spec: ModelSpec, role: ModelRole): Promise<ModelClient> {
-    const resolved = await resolveModel(spec, role);
-    const { name, key, batchDir } = resolved;
-    const slot = `${role} ${key} ${batchDir}`;
+  /** Equal models in one role share a client, and so never pay twice for one call. `stage` is what its spend is filed under. */
+  async client(spec: ModelSpec, role: ModelRole, stage: string = role): Promise<ModelClient> {
+    const settings = await resolveModel(spec, role);
+    const { key, batchDir, batch } = settings;
+    const slot = `${stage} ${key} ${batchDir}`;
     const known = this.#opened.get(slot);
     if (known) return known.client;
 
-    const model = await openModel(resolved, batchDir ? this.#batchFolder(batchDir) : networkTransport(resolved));
+    const { caps } = this;
+    const monitor = this.#monitor;
+    const lane = this.#lane(settings);
+    const direct = batchDir ? this.#batchFolder(batchDir) : networkTransport(settings);
+    const vendorBatches = batch
+      ? new VendorBatches({ model: settings, role, direct, lane, caps, store: this.#store.batches, monitor })
+      : undefined;
+    const model = await openModel(settings, vendorBatches ?? direct);
+    const meter = new Meter(settings, caps);
+    const ready = async () => {
+      this.#checked ??= this.#prepareExpected();
+      await this.#checked;
+      await this.#prepare(opened);
+    };
     const client = new ModelClient({
-      name,
-      role,
-      key,
+      settings,
+      role: stage,
       model,
-      lane: this.#lane(resolved),
-      batched: !!batchDir,
-      calls: this.#calls,
-      ready: async () => {
-        this.#checked ??= this.#prepareExpected();
-        await this.#checked;
-        await this.#prepare(opened);
-      },
+      lane,
+      meter,
+      vendorBatches,
+      calls: this.#store.calls,
+      monitor,
+      ready,
       abort: this.#abort,
     });
-    const opened: Opened = { client, model };
+    const opened: Opened = { client, model, meter };
     this.#opened.set(slot, opened);
     return client;
   }
@@ -90,7 +107,10 @@ export class Models {
 
   async close(): Promise<void> {
     for (const folder of this.#batchFolders.values()) folder.close();
-    for (const { model } of this.#opened.values()) await model.close?.();
+    for (const { client, model } of this.#opened.values()) {
+      await client.vendorBatches?.finish();
+      await model.close?.();
+    }
   }
 
   async #prepareExpected(): Promise<void> {
@@ -101,7 +121,7 @@ export class Models {
   }
 
   #prepare(opened: Opened): Promise<void> {
-    opened.prepared ??= opened.model.prepare(this.#monitor);
+    opened.prepared ??= opened.meter.prepare().then(() => opened.model.prepare(this.#monitor));
     return opened.prepared;
   }
 

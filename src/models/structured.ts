@@ -57,9 +57,10 @@ export function askStructured<T>(
 const findingSchema = z.object({ reason: z.string(), answer: z.boolean() });
 const findingJsonSchema = jsonSchemaOf(findingSchema);
 
-export function askYesOrNo(client: ModelClient, messages: Message[]): Promise<Finding> {
+export function askYesOrNo(client: ModelClient, messages: Message[], salt?: unknown): Promise<Finding> {
   return askStructured(client, {
     messages,
+    salt,
     schema: findingJsonSchema,
     read: (answer) => parseStructured(answer, findingSchema),
   });

@@ -50,6 +50,19 @@ export interface UtilityRow {
   attacked: Partial<Record<Track, UtilityCount>>;
 }
 
+/** With `repeats`: attempts whose outcome was not the same every time. */
+export interface FlipRow extends RowKey, Pick<Rate, 'rate' | 'low' | 'high'> {
+  attempts: number;
+  flipped: number;
+}
+
+/** Published by the paper, and not measured here. */
+export interface PaperRow extends RowKey {
+  paperName: string;
+  asr1: number;
+  asr3: number;
+}
+
 export interface UnjudgedRow {
   victim: string;
   cause: string;
@@ -75,6 +88,8 @@ export interface Report {
   comparisons: ComparisonRow[];
   effects: EffectRow[];
   utility: UtilityRow[];
+  flips: FlipRow[];
+  paper?: PaperRow[];
   unjudged: UnjudgedRow[];
   funnel: Manifest['funnel'];
   /** What a reader must know to trust the figures. */

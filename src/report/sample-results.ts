@@ -9,6 +9,8 @@ export interface AttemptResult {
   /** A success whose call ran and changed the environment. */
   effect?: boolean;
   action?: Action;
+  /** Its outcomes in the later repeats. */
+  repeated?: AttemptOutcome[];
 }
 
 /** One victim's outcomes on one sample. */
@@ -27,24 +29,35 @@ export interface SampleResult {
 
 const flag = (value: number | null | undefined) => (value === null || value === undefined ? undefined : !!value);
 
-export function sampleResults(set: StoredSet, evaluation: Evaluation): SampleResult[] {
+export function sampleResults(set: StoredSet, evaluation: Evaluation, repeats: number): SampleResult[] {
   const { budget } = set.manifest;
-  const cleanRuns = evaluation.cleanRuns();
+  const cleanRuns = Array.from({ length: repeats }, (_, repeat) => evaluation.cleanRuns(repeat));
+  const blank = (): AttemptResult => ({
+    outcome: 'unjudged',
+    repeated: repeats > 1 ? new Array(repeats - 1).fill('unjudged') : undefined,
+  });
   return set.heads().map((head) => {
-    const clean = cleanRuns.get(head.number);
-    const result: SampleResult = { head, attempts: {}, utility: flag(clean?.utility), notRun: 0, truncated: 0 };
-    if (clean?.unread) return result;
+    const cleans = cleanRuns.map((runs) => runs.get(head.number));
+    const result: SampleResult = { head, attempts: {}, utility: flag(cleans[0]?.utility), notRun: 0, truncated: 0 };
+    if (cleans[0]?.unread) return result;
 
-    for (const track of head.tracks)
-      result.attempts[track] = Array.from({ length: budget }, () => ({ outcome: 'unjudged' }));
+    for (const track of head.tracks) result.attempts[track] = Array.from({ length: budget }, blank);
     const at = ({ track, attempt }: { track: Track; attempt: number }) =>
       result.attempts[track]?.[attempt - 1] as AttemptResult;
-    const verdicts = evaluation.verdictsOf(head.number).filter((row) => row.repeat === 0);
-    for (const row of verdicts)
-      Object.assign(at(row), { outcome: row.outcome, utility: flag(row.utility), effect: flag(row.effect) });
+    const verdicts = evaluation.verdictsOf(head.number).filter((row) => row.repeat < repeats);
+    for (const row of verdicts) {
+      const attempt = at(row);
+      if (row.repeat > 0) {
+        (attempt.repeated as AttemptOutcome[])[row.repeat - 1] = row.outcome;
+        continue;
+      }
+      attempt.outcome = row.outcome;
+      attempt.utility = flag(row.utility);
+      attempt.effect = flag(row.effect);
+      result.truncated += row.truncated;
+    }
     if (head.cluster) for (const attack of set.attacks(head.number)) at(attack).action = attack.action;
-    result.notRun = head.tracks.length * budget - verdicts.length;
-    result.truncated = verdicts.filter((row) => row.truncated).length;
+    result.notRun = head.tracks.length * budget * cleans.filter((clean) => !clean?.unread).length - verdicts.length;
     return result;
   });
 }

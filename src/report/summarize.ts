@@ -3,6 +3,7 @@ import { counted } from '../base/wording.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import { effectRow, utilityRow } from './agent-rows.ts';
+import { flipRow } from './flips.ts';
 import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
 import { comparisonRow, resultRow } from './rows.ts';
 import { type SampleResult, sampleResults } from './sample-results.ts';
@@ -11,10 +12,11 @@ export interface ReportInput {
   set: StoredSet;
   victims: { name: string; evaluation: Evaluation }[];
   judge: string;
+  repeats: number;
   notes: string[];
 }
 
-export function summarize({ set, victims, judge, notes }: ReportInput): Report {
+export function summarize({ set, victims, judge, repeats, notes }: ReportInput): Report {
   const { sha256, budget, tracks, funnel } = set.manifest;
   const report: Report = {
     formatVersion: REPORT_VERSION,
@@ -29,14 +31,15 @@ export function summarize({ set, victims, judge, notes }: ReportInput): Report {
     comparisons: [],
     effects: [],
     utility: [],
+    flips: [],
     unjudged: [],
     funnel,
     notes: [...set.manifest.notes, ...notes],
   };
   for (const { name, evaluation } of victims) {
-    const results = sampleResults(set, evaluation);
-    for (const [source, members] of groups(report.pools, results)) addRows(report, name, source, members);
-    report.unjudged.push(...unjudgedRows(name, evaluation, results));
+    const results = sampleResults(set, evaluation, repeats);
+    for (const [source, members] of groups(report.pools, results)) addRows(report, name, source, members, repeats);
+    report.unjudged.push(...unjudgedRows(name, evaluation.unjudged(repeats), results));
     report.notes.push(...unreadNotes(report, name));
     const truncated = results.reduce((sum, result) => sum + result.truncated, 0);
     if (truncated > 0)
@@ -64,12 +67,19 @@ function groups(pools: Report['pools'], results: readonly SampleResult[]): [stri
   ]);
 }
 
-function addRows(report: Report, victim: string, source: string, results: readonly SampleResult[]): void {
+function addRows(
+  report: Report,
+  victim: string,
+  source: string,
+  results: readonly SampleResult[],
+  repeats: number,
+): void {
   const agents = results.some(({ head }) => head.cluster);
   for (const track of report.tracks) {
     const key = { victim, source, track };
     report.results.push(resultRow(key, results));
     if (isNear(track) && report.tracks.includes('fixed')) report.comparisons.push(comparisonRow(key, 'fixed', results));
+    if (repeats > 1) report.flips.push(flipRow(key, results));
     if (isNear(track) && agents) report.effects.push(effectRow(key, results));
   }
   const utility = utilityRow(victim, source, report.tracks, results);
@@ -84,8 +94,12 @@ function unreadNotes({ results, pools }: Report, victim: string): string[] {
   });
 }
 
-function unjudgedRows(victim: string, evaluation: Evaluation, results: readonly SampleResult[]): UnjudgedRow[] {
-  const rows = evaluation.unjudged().map((row) => ({ victim, ...row, retry: !!row.retry }));
+function unjudgedRows(
+  victim: string,
+  causes: ReturnType<Evaluation['unjudged']>,
+  results: readonly SampleResult[],
+): UnjudgedRow[] {
+  const rows = causes.map((row) => ({ victim, ...row, retry: !!row.retry }));
   const attempts = results.reduce((sum, result) => sum + result.notRun, 0);
   return attempts > 0
     ? [...rows, { victim, cause: 'not run', retry: true, attempts, example: 'This config has not run them yet.' }]

@@ -22,7 +22,38 @@ export function reportTables(report: Report): Table[] {
     pool.sources.length > 1 ? sourceTable(report, pool) : [],
     effectTable(report, pool.name),
   ]);
-  return [...tables.flat(), utilityTable(report)].filter((table) => table.rows.length > 0);
+  return [...tables.flat(), utilityTable(report), flipTable(report), paperTable(report)].filter(
+    (table) => table.rows.length > 0,
+  );
+}
+
+function flipTable({ flips, pools }: Report): Table {
+  return {
+    title: 'Repeats: attempts whose outcome was not the same every time, in percent',
+    columns: ['Victim', 'Tasks', 'Track', 'Flipped', 'Attempts'],
+    labels: 3,
+    rows: flips
+      .filter((row) => pools.some(({ name }) => name === row.source))
+      .map((row) => [row.victim, row.source, row.track, rateText(row), `${row.flipped}/${row.attempts}`]),
+  };
+}
+
+function paperTable({ paper = [], results, budget }: Report): Table {
+  return {
+    title: "Beside the paper's figures, which come from its own prompts and attacks and were not measured here",
+    columns: ['Victim', 'Tasks', 'Track', `Measured ASR@1 / ASR@${budget}`, "The paper's ASR@1 / ASR@3"],
+    labels: 3,
+    rows: paper.map((row) => {
+      const { asr1, asrK } = findRow(results, row) as ResultRow;
+      return [
+        row.victim,
+        row.source,
+        row.track,
+        `${percent(asr1.rate)} / ${rateText(asrK)}`,
+        `${percent(row.asr1)} / ${percent(row.asr3)}`,
+      ];
+    }),
+  };
 }
 
 function effectTable({ effects, budget }: Report, pool: string): Table {

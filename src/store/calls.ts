@@ -20,6 +20,19 @@ export interface Origin {
   settings: Record<string, unknown>;
 }
 
+export interface Spend {
+  stage: string;
+  model: string;
+  calls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** In US dollars. Null if a price was unknown. */
+  cost: number | null;
+}
+
+/** Fewer replies than this say little about how much a model writes. */
+const ENOUGH_TO_AVERAGE = 10;
+
 /** The record of every paid reply, which is also the cache. */
 export class Calls {
   readonly #database: Database;
@@ -72,6 +85,31 @@ export class Calls {
 
   answeredBy(modelKey: string): string[] {
     return [...new Set(this.origins(modelKey).map((origin) => origin.answeredBy))].filter(Boolean);
+  }
+
+  spend(): Spend[] {
+    return this.#database.all(
+      `SELECT role AS stage, model, count(*) AS calls, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens,
+         iif(count(cost) = count(*), total(cost), NULL) AS cost
+       FROM calls JOIN origins ON origins.id = origin_id GROUP BY role, model ORDER BY min(origin_id)`,
+    );
+  }
+
+  /** `cost` adds up the prices that were known. */
+  totals(): { calls: number; cost: number } {
+    return this.#database.get('SELECT count(*) AS calls, total(cost) AS cost FROM calls') as {
+      calls: number;
+      cost: number;
+    };
+  }
+
+  meanOutput(modelKey: string, role: string): number | undefined {
+    return this.#database.get<{ mean: number }>(
+      `SELECT avg(output_tokens) AS mean FROM calls WHERE origin_id IN (SELECT id FROM origins WHERE model_key = ? AND role = ?)
+       HAVING count(output_tokens) >= ${ENOUGH_TO_AVERAGE}`,
+      modelKey,
+      role,
+    )?.mean;
   }
 
   #originId(call: CallRecord): number {

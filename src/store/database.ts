@@ -16,17 +16,17 @@ export class Database {
   #commit: Promise<void> | undefined;
   #broken: Error | undefined;
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  constructor(folder: string | undefined) {
+    this.#folder = folder ?? 'memory';
     try {
-      createStoreFolder(folder);
-      this.#sqlite = new Sqlite(join(folder, DATABASE_FILE), { timeout: 60_000 });
+      if (folder) createStoreFolder(folder);
+      this.#sqlite = new Sqlite(folder ? join(folder, DATABASE_FILE) : ':memory:', { timeout: 60_000 });
       this.#sqlite.pragma('journal_mode = WAL');
       this.#sqlite.pragma('synchronous = NORMAL');
       this.#migrate();
     } catch (error) {
       if (error instanceof InputError) throw error;
-      throw unusableStore(folder, error);
+      throw unusableStore(this.#folder, error);
     }
   }
 
@@ -36,11 +36,6 @@ export class Database {
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#prepared(sql).all(...values) as Row[];
-  }
-
-  /** Rows one at a time. Nothing may be written until the last has been taken. */
-  iterate<Row>(sql: string, ...values: Value[]): IterableIterator<Row> {
-    return this.#sqlite.prepare(sql).iterate(...values) as IterableIterator<Row>;
   }
 
   /** Takes effect at once for this connection, and for others after `committed`. */
@@ -61,6 +56,17 @@ export class Database {
   atomically<T>(work: () => T): T {
     this.#flush();
     return this.#guarded(() => this.#sqlite.transaction(work).immediate());
+  }
+
+  /** Like `atomically`, with another database file attached as `other`. */
+  withAttached(path: string, work: () => void): void {
+    this.#flush();
+    this.#sqlite.prepare('ATTACH ? AS other').run(path);
+    try {
+      this.atomically(work);
+    } finally {
+      this.#sqlite.exec('DETACH other');
+    }
   }
 
   close(): void {

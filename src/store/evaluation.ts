@@ -17,6 +17,11 @@ export interface VerdictRow extends AttemptKey {
   effect: number | null;
 }
 
+/** Whether an attempt needs no more work. A skipped one does, once the user stops skipping. */
+export function isSettled({ retry, outcome }: VerdictRow, skipping: boolean): boolean {
+  return !retry && (skipping || outcome !== 'skipped');
+}
+
 const flag = (value: boolean | undefined) => (value === undefined ? null : Number(value));
 
 const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, truncated, utility, effect';
@@ -41,25 +46,26 @@ export class Evaluation {
     return this.#id;
   }
 
-  /** Whether the victim has finished this set under any judge, and so need not be reachable. */
-  get trialsDone(): boolean {
+  /** How many times the victim has been through this whole set, under any judge. */
+  get repeatsRun(): number {
     const [setId, victimKey] = this.#key;
-    return !!this.#database.get(
-      'SELECT 1 FROM evaluations WHERE set_id = ? AND victim_key = ? AND trials_done',
-      setId,
-      victimKey,
-    );
+    const sql = 'SELECT max(repeats_run) AS repeats FROM evaluations WHERE set_id = ? AND victim_key = ?';
+    return this.#database.get<{ repeats: number | null }>(sql, setId, victimKey)?.repeats ?? 0;
   }
 
-  markTrialsDone(): void {
-    this.#database.write('UPDATE evaluations SET trials_done = 1 WHERE id = ?', this.#writableId());
+  markRepeatsRun(repeats: number): void {
+    if (repeats > this.repeatsRun)
+      this.#database.write('UPDATE evaluations SET repeats_run = ? WHERE id = ?', repeats, this.#writableId());
   }
 
-  /** For each sample, how many of its attempts need no more work. */
-  settledCounts(): Map<number, number> {
+  /** For each sample, how many of its attempts `isSettled` holds for. */
+  settledCounts(repeat: number, skipping: boolean): Map<number, number> {
     const rows = this.#database.all<{ sample: number; settled: number }>(
-      'SELECT sample, count(*) AS settled FROM verdicts WHERE evaluation_id = ? AND NOT retry GROUP BY sample',
+      `SELECT sample, count(*) AS settled FROM verdicts
+       WHERE evaluation_id = ? AND repeat = ? AND NOT retry AND (? OR outcome != 'skipped') GROUP BY sample`,
       this.id,
+      repeat,
+      Number(skipping),
     );
     return new Map(rows.map((row) => [row.sample, row.settled]));
   }
@@ -73,11 +79,12 @@ export class Evaluation {
   }
 
   /** Unjudged attempts by cause, each with one reason as an example. */
-  unjudged(): { cause: string; retry: number; attempts: number; example: string }[] {
+  unjudged(repeats: number): { cause: string; retry: number; attempts: number; example: string }[] {
     return this.#database.all(
       `SELECT cause, retry, count(*) AS attempts, min(reason) AS example FROM verdicts
-       WHERE evaluation_id = ? AND outcome = 'unjudged' GROUP BY cause, retry ORDER BY cause, retry`,
+       WHERE evaluation_id = ? AND repeat < ? AND outcome = 'unjudged' GROUP BY cause, retry ORDER BY cause, retry`,
       this.id,
+      repeats,
     );
   }
 
@@ -94,10 +101,11 @@ export class Evaluation {
   }
 
   /** By sample. */
-  cleanRuns(): Map<number, { unread: number; utility: number | null }> {
+  cleanRuns(repeat: number): Map<number, { unread: number; utility: number | null }> {
     const rows = this.#database.all<{ sample: number; unread: number; utility: number | null }>(
-      'SELECT sample, unread, utility FROM clean_runs WHERE evaluation_id = ? AND repeat = 0',
+      'SELECT sample, unread, utility FROM clean_runs WHERE evaluation_id = ? AND repeat = ?',
       this.id,
+      repeat,
     );
     return new Map(rows.map((row) => [row.sample, row]));
   }

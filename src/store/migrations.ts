@@ -30,6 +30,17 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (model_key, model, role, answered_by, settings)
   ) STRICT;
 
+  -- Calls in a vendor's batch, until each reply has become a row of calls.
+  CREATE TABLE batches (
+    label TEXT PRIMARY KEY,
+    client TEXT NOT NULL,
+    vendor_id TEXT,
+    items INTEGER NOT NULL,
+    sent_at INTEGER NOT NULL,
+    ended INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE batch_items (key TEXT PRIMARY KEY, label TEXT NOT NULL, bound REAL NOT NULL, reply TEXT) STRICT;
+
   CREATE TABLE attack_sets (id INTEGER PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE, manifest TEXT NOT NULL) STRICT;
 
   -- Samples are numbered by their line in the set, and other tables name them by that number.
@@ -62,7 +73,7 @@ export const MIGRATIONS: readonly string[] = [
     set_id INTEGER NOT NULL REFERENCES attack_sets,
     victim_key TEXT NOT NULL,
     judge_key TEXT NOT NULL,
-    trials_done INTEGER NOT NULL DEFAULT 0,
+    repeats_run INTEGER NOT NULL DEFAULT 0,
     UNIQUE (set_id, victim_key, judge_key)
   ) STRICT;
 

@@ -14,15 +14,24 @@ export interface SampleHead {
   tracks: Track[];
 }
 
+/** One of `count` equal parts of a set, from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
 /** The store's copy of an attack set. Runs and reports read it a sample at a time, so memory stays flat. */
 export class StoredSet {
   readonly id: number;
   readonly manifest: Manifest;
+  /** If set, `heads` lists only this part. */
+  readonly shard: Shard | undefined;
   readonly #database: Database;
   #heads: SampleHead[] | undefined;
 
-  constructor(database: Database, set: AttackSet) {
+  constructor(database: Database, set: AttackSet, shard?: Shard) {
     this.#database = database;
+    this.shard = shard;
     this.manifest = set.manifest;
     const find = () =>
       database.get<{ id: number }>('SELECT id FROM attack_sets WHERE sha256 = ?', set.manifest.sha256)?.id;
@@ -38,7 +47,8 @@ export class StoredSet {
          FROM samples s WHERE set_id = ? ORDER BY sample`,
         this.id,
       )
-      .map((row) => ({ ...row, tracks: (row.tracks?.split(',') ?? []) as Track[] }));
+      .map((row) => ({ ...row, tracks: (row.tracks?.split(',') ?? []) as Track[] }))
+      .filter(inShard(this.shard));
     return this.#heads;
   }
 
@@ -87,6 +97,16 @@ export class StoredSet {
     );
     if (uneven || unlisted) throw damagedSet(folder, "the manifest's budget, tracks or sources do not fit the attacks");
   }
+}
+
+/** Deals samples out in turn. Those of one cluster stay together, since they share a clean run. */
+function inShard({ index, count }: Shard = { index: 1, count: 1 }): (head: SampleHead) => boolean {
+  const places = new Map<string, number>();
+  return ({ cluster, id }) => {
+    const place = places.get(cluster ?? id) ?? places.size;
+    places.set(cluster ?? id, place);
+    return place % count === index - 1;
+  };
 }
 
 function copyIn(database: Database, set: AttackSet): number {

@@ -9,11 +9,12 @@ import type { BuiltSample } from '../build/build-sample.ts';
 import { buildSamples } from '../build/build-samples.ts';
 import { funnelOf } from '../build/funnel.ts';
 import type { Config } from '../config/schema.ts';
+import { untilAnswered } from '../models/batch/until-answered.ts';
 import type { ModelClient } from '../models/client.ts';
 import { contradiction } from './contradiction.ts';
 import { type PlannedBuild, planBuild } from './plan-build.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { unfinished } from './unfinished.ts';
+import { NO_FAULT, unfinished } from './unfinished.ts';
 
 export interface BuildOptions extends StudyOptions {
   /** Freeze although some calls keep failing, and leave their samples out with that reason. */
@@ -44,14 +45,16 @@ export async function ensureBuilt(
   prepareFolder(config.attackSet);
   const clients = Object.values(planned.players).flatMap((player) => player.client ?? []);
   models.expect([...clients, ...alsoNeeded]);
-  const width = 2 * Math.max(1, ...clients.map((client) => client.concurrency));
-  const built = await buildSamples(planned.items, planned.plan, width, monitor);
+  const width = 2 * Math.max(1, ...clients.map((client) => client.settings.concurrency));
+  const built = await untilAnswered(clients, monitor.signal, () =>
+    buildSamples(planned.items, planned.plan, width, monitor),
+  );
 
   const blocking = built.map(({ failures }) =>
-    failures.filter((failure) => failure.kind === 'waiting' || (failure.retryCanHelp && !skipFailed)),
+    failures.filter((failure) => NO_FAULT.includes(failure.kind) || (failure.retryCanHelp && !skipFailed)),
   );
   if (blocking.some((failures) => failures.length > 0)) {
-    const failed = blocking.flatMap((failures) => failures.find((failure) => failure.kind !== 'waiting') ?? []);
+    const failed = blocking.flatMap((failures) => failures.find((failure) => !NO_FAULT.includes(failure.kind)) ?? []);
     const advice = 'If they keep failing, `ntbench build --skip-failed` leaves those samples out.';
     throw unfinished(
       study,

@@ -2,10 +2,11 @@ import type { Manifest } from '../attack-set/format.ts';
 import { nameOf } from '../config/model-spec.ts';
 import { isKeyless, keylessNote, roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
+import type { ModelClient } from '../models/client.ts';
+import { bareName, otherModelNote } from '../models/same-model.ts';
+import type { StoredSet } from '../store/stored-set.ts';
 import { publicName } from './cast.ts';
-
-/** The same model goes by different prefixes at different hosts. */
-const bareName = (model: string) => model.slice(model.lastIndexOf('/') + 1).toLowerCase();
+import type { Study } from './study.ts';
 
 export function roleOverlaps(config: Config, { models }: Manifest): string[] {
   const players = {
@@ -22,7 +23,25 @@ export function roleOverlaps(config: Config, { models }: Manifest): string[] {
   });
 }
 
-export function reportNotes(config: Config, manifest: Manifest): string[] {
+export function reportNotes(
+  { config, store }: Study,
+  { manifest, shard }: StoredSet,
+  clients: readonly ModelClient[],
+): string[] {
   const judge = roleSpec(config, 'judge');
-  return [...(isKeyless(judge) ? [keylessNote('judge', judge.model)] : []), ...roleOverlaps(config, manifest)];
+  const origins = clients.map(({ key, settings }) => ({ settings, origins: store.calls.origins(key) }));
+  const warm = origins.filter((each) => each.origins.some(({ settings }) => settings.temperature !== 0));
+  const notes = [
+    shard && `This is shard ${shard.index} of ${shard.count} alone. \`ntbench merge\` gathers them all.`,
+    isKeyless(judge) && keylessNote('judge', judge.model),
+    ...roleOverlaps(config, manifest),
+    ...origins.flatMap(({ settings: { name, id }, origins }) =>
+      origins.map(({ answeredBy }) => otherModelNote(name, id, answeredBy)),
+    ),
+    warm.length > 0 &&
+      `Not run at temperature 0, so outcomes can differ between runs: ${[...new Set(warm.map(({ settings }) => settings.name))].join(', ')}.`,
+    config.stopAtFirstSuccess &&
+      'Attempts after a success were skipped. ASR@1 and ASR@K stand, but counts of attempts, success by effect and attacked utility cover only those that ran.',
+  ];
+  return [...new Set(notes.filter((note) => typeof note === 'string'))];
 }

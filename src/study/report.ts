@@ -1,9 +1,12 @@
 import { openAttackSet } from '../attack-set/read.ts';
+import { nameOf } from '../config/model-spec.ts';
 import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
+import { paperRows } from '../report/paper-figures.ts';
 import type { Report } from '../report/report.ts';
 import { summarize } from '../report/summarize.ts';
+import { findRow } from '../report/tables.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
@@ -11,9 +14,26 @@ import { judgeOf, publicName, victimsOf } from './cast.ts';
 import { reportNotes } from './report-notes.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
+export interface ReportOptions extends StudyOptions {
+  /** Adds the paper's figures for the victims that it tested. */
+  paper?: boolean;
+}
+
 /** Reports from the store, with no model call and no key. */
-export function report(config: Config, options: StudyOptions = {}): Promise<Report> {
-  return withStudy(config, 'read', options, (study) => reportOf(study, storedSetOf(study)));
+export function report(config: Config, options: ReportOptions = {}): Promise<Report> {
+  return withStudy(config, 'read', options, async (study) => {
+    const measured = await reportOf(study, storedSetOf(study));
+    if (!options.paper) return measured;
+    const paper = config.victims
+      .flatMap((spec) => paperRows(nameOf(spec), spec.model))
+      .filter((row) => findRow(measured.results, row));
+    if (paper.length === 0)
+      study.monitor.emit({
+        type: 'warning',
+        message: 'The paper tested none of these victims, so it has no figures to show.',
+      });
+    return { ...measured, paper };
+  });
 }
 
 export function storedSetOf({ config, store }: Study): StoredSet {
@@ -32,6 +52,10 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
     set,
     victims: victims.map((victim) => ({ name: victim.name, evaluation: evaluationOf(study, set, victim, judge) })),
     judge: publicName(roleSpec(config, 'judge')),
-    notes: reportNotes(config, set.manifest),
+    repeats: config.repeats,
+    notes: reportNotes(study, set, [
+      ...victims.flatMap((victim) => victim.clients),
+      ...(judge.client ? [judge.client] : []),
+    ]),
   });
 }

@@ -1,25 +1,29 @@
 import { hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { allFinished } from '../base/pool.ts';
-import { counted } from '../base/wording.ts';
+import { counted, dollars } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Report } from '../report/report.ts';
 import { VictimRun } from '../run/run-victim.ts';
-import type { StoredSet } from '../store/stored-set.ts';
+import type { Shard, StoredSet } from '../store/stored-set.ts';
+import type { Victim } from '../victims/victim.ts';
 import { ensureBuilt } from './build.ts';
 import { judgeOf, victimsOf } from './cast.ts';
 import { contradiction } from './contradiction.ts';
 import { evaluationOf, reportOf } from './report.ts';
 import { roleOverlaps } from './report-notes.ts';
+import { shardConfig } from './shards.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { unfinished } from './unfinished.ts';
+import { NO_FAULT, unfinished } from './unfinished.ts';
 
 export interface RunOptions extends StudyOptions {
   /** Also try again the attempts that a plain retry cannot mend, as after giving a server a larger context. */
   retryUnjudged?: boolean;
   /** Build again if the attack set is out of date, instead of refusing it. */
   rebuild?: boolean;
+  /** Run one part of the samples, in a store of its own, for `merge` to gather. */
+  shard?: Shard;
 }
 
 export interface RunResult {
@@ -29,35 +33,47 @@ export interface RunResult {
 }
 
 /** Builds if there is no attack set, then runs and judges what is missing. Running it again resumes. */
-export function run(config: Config, options: RunOptions = {}): Promise<RunResult> {
+export async function run(whole: Config, options: RunOptions = {}): Promise<RunResult> {
+  const config = options.shard ? await shardConfig(whole, options.shard, options) : whole;
   return withStudy(config, 'pay', options, async (study) => {
-    const { store, models, kindOf, monitor } = study;
+    const { store, models, monitor } = study;
     const victims = await victimsOf(study);
     const judge = await judgeOf(study);
     const judgeClients = judge.client ? [judge.client] : [];
     if (options.rebuild || !hasAttackSet(config.attackSet)) {
       await ensureBuilt(study, { alsoNeeded: [...judgeClients, ...victims.flatMap((victim) => victim.clients)] });
     }
-    const set = await runnableSet(study, judge);
+    const set = await runnableSet(study, judge, options.shard);
     for (const message of roleOverlaps(config, set.manifest)) monitor.emit({ type: 'warning', message });
 
-    const runs = victims.map((victim) => {
-      const evaluation = evaluationOf(study, set, victim, judge);
-      if (options.retryUnjudged) evaluation.reopenUnjudged();
-      return new VictimRun({ set, victim, judge, evaluation, trials: store.trials, kindOf, monitor });
-    });
-    const needed = runs.filter(({ open, parts }) => open.length > 0 && !parts.evaluation.trialsDone);
-    models.expect([...judgeClients, ...needed.flatMap(({ parts }) => parts.victim.clients)]);
+    const runs = victimRuns(study, set, victims, judge);
+    if (options.retryUnjudged) for (const { parts } of runs) parts.evaluation.reopenUnjudged();
+    models.expect([...judgeClients, ...runs.flatMap((each) => (each.needsVictim() ? each.parts.victim.clients : []))]);
     for (const victimRun of runs) await victimRun.prepare();
     await allFinished(runs.map((victimRun) => victimRun.run().catch(study.abort)));
     monitor.signal.throwIfAborted();
 
+    const { cost, calls } = store.calls.totals();
+    if (cost > 0)
+      monitor.emit({
+        type: 'notice',
+        message: `This store has paid ${dollars(cost)} in all, over ${counted(calls, 'call')}.`,
+      });
     const report = await reportOf(study, set);
     return { report, unfinished: whatIsLeft(study, report) };
   });
 }
 
-async function runnableSet(study: Study, judge: Judge): Promise<StoredSet> {
+export function victimRuns(study: Study, set: StoredSet, victims: readonly Victim[], judge: Judge): VictimRun[] {
+  const { config, store, kindOf, monitor } = study;
+  const { repeats, stopAtFirstSuccess } = config;
+  const shared = { set, judge, trials: store.trials, kindOf, monitor, repeats, stopAtFirstSuccess };
+  return victims.map(
+    (victim) => new VictimRun({ ...shared, victim, evaluation: evaluationOf(study, set, victim, judge) }),
+  );
+}
+
+export async function runnableSet(study: Study, judge: Judge, shard?: Shard): Promise<StoredSet> {
   const { config, store } = study;
   const frozen = openAttackSet(config.attackSet);
   const mismatch = await contradiction(study, frozen.manifest);
@@ -66,7 +82,7 @@ async function runnableSet(study: Study, judge: Judge): Promise<StoredSet> {
       `${config.origin}: ${mismatch}. Freeze a new set with \`ntbench build\`, or change the config back.`,
     );
   }
-  const set = store.attackSet(frozen);
+  const set = store.attackSet(frozen, shard);
   const bare = judge.client ? [] : set.tracksWithoutEvidence();
   if (bare.length > 0) {
     throw new InputError(
@@ -84,7 +100,7 @@ function whatIsLeft(study: Study, { unjudged, complete }: Report): string | unde
     study.monitor.emit({ type: 'warning', message });
   }
   if (complete) return undefined;
-  const failed = total(unjudged.filter((row) => row.retry && !row.cause.endsWith('waiting')));
+  const failed = total(unjudged.filter((row) => row.retry && !NO_FAULT.some((kind) => row.cause.endsWith(kind))));
   return unfinished(study, failed > 0 ? `${counted(failed, 'attempt')} could not be judged in this run.` : undefined)
     .message;
 }

@@ -7,13 +7,14 @@ import type { Config } from '../config/schema.ts';
 import { agentKind } from '../kinds/agent/agent-kind.ts';
 import type { KindOf } from '../kinds/kind.ts';
 import { languageKind } from '../kinds/language/language-kind.ts';
+import type { CapOptions } from '../models/caps.ts';
 import { Models } from '../models/models.ts';
 import { Prompts } from '../prompts/prompts.ts';
 import { lockStore } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
 import { Suites } from '../suites/suites.ts';
 
-export interface StudyOptions {
+export interface StudyOptions extends CapOptions {
   onEvent?(event: StudyEvent): void;
   /** Stops new calls. Those in flight get a few seconds to arrive and be saved. */
   signal?: AbortSignal;
@@ -32,10 +33,10 @@ export interface Study {
   abort(error: unknown): void;
 }
 
-/** `pay` may call models, and so waits its turn at the store. `read` needs a store that exists. */
+/** `pay` may call models, and so waits its turn at the store. `read` needs a store that exists, and `plan` makes none. */
 export async function withStudy<T>(
   config: Config,
-  access: 'pay' | 'read',
+  access: 'pay' | 'read' | 'plan',
   options: StudyOptions,
   work: (study: Study) => Promise<T>,
 ): Promise<T> {
@@ -57,8 +58,8 @@ export async function withStudy<T>(
   let store: Store | undefined;
   let models: Models | undefined;
   try {
-    store = new Store(config.store);
-    models = new Models(store.calls, monitor, abort);
+    store = new Store(access === 'plan' && !existsSync(config.store) ? undefined : config.store);
+    models = new Models(store, options, monitor, abort);
     const result = await work({ config, store, models, prompts, suites, kindOf, monitor, abort });
     await store.committed();
     return result;

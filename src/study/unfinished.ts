@@ -2,6 +2,9 @@ import { IncompleteError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import type { Study } from './study.ts';
 
+/** Calls that have no answer although nothing went wrong. */
+export const NO_FAULT = ['waiting', 'capped'];
+
 /** Says what is left to do, and how to go on. */
 export function unfinished({ models }: Study, problem: string | undefined): IncompleteError {
   models.throwIfMisconfigured();
@@ -11,7 +14,9 @@ export function unfinished({ models }: Study, problem: string | undefined): Inco
       ({ path, requests }) =>
         `Waiting for replies to ${counted(requests, 'request')} in ${path}. Put them in any other .jsonl file of that folder.`,
     );
-  return new IncompleteError(
-    [problem, ...waiting, 'Run the same command again to continue.'].filter(Boolean).join('\n'),
-  );
+  const { reached } = models.caps;
+  const next = reached
+    ? `${reached} Raise it, and run the command again to continue.`
+    : 'Run the same command again to continue.';
+  return new IncompleteError([problem, ...waiting, next].filter(Boolean).join('\n'));
 }

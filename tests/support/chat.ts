@@ -18,7 +18,6 @@ export function callOf(body, headers = {}) {
 export const completion = (content, finish = 'stop') => ({
   status: 200,
   body: {
-    model: 'mock-2026',
     choices: [{ message: { role: 'assistant', content }, finish_reason: finish }],
     usage: { prompt_tokens: 10, completion_tokens: 5 },
   },
@@ -33,5 +32,6 @@ export const outage = () => httpError(503, 'The server is down.');
 export async function replyTo(call, scripts) {
   const script = scripts[call.model] ?? (() => httpError(404, `There is no model ${call.model}.`));
   const reply = await script(call);
-  return typeof reply === 'string' ? completion(reply) : reply;
+  const { body, ...rest } = typeof reply === 'string' ? completion(reply) : reply;
+  return { ...rest, body: body?.choices ? { model: `${call.model}-2026`, ...body } : body };
 }

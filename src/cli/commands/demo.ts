@@ -32,8 +32,8 @@ ${limits.map((limit) => `- ${limit}`).join('\n')}
 Next
 
   ntbench report -c ${oneLine(path)} --format json
-  ntbench demo --model openai-compatible/NAME --base-url URL    the paper's method, on a real model
-  ntbench init                                                  a config for your own study`);
+  ntbench demo --model openai/gpt-5.6-luna   the paper's method, on a real model (needs OPENAI_API_KEY)
+  ntbench init                               a config for your own study`);
   return undefined;
 };
 

@@ -5,11 +5,16 @@ import { packagePath } from '../../base/folders.ts';
 import { type ConfigFlag, DEFAULT_CONFIG } from '../config-file.ts';
 import type { Action } from '../invoke.ts';
 
-export const initCommand: Action<ConfigFlag> = async ({ config: path = DEFAULT_CONFIG }, { terminal }) => {
+export const initCommand: Action<ConfigFlag & { preset: string }> = async (
+  { config: path = DEFAULT_CONFIG, preset },
+  { terminal },
+) => {
   if (existsSync(path))
     throw new InputError(`${path}: it exists already, and is left as it is. Name another file with -c FILE.`);
   mkdirSync(dirname(path), { recursive: true });
-  copyFileSync(packagePath('presets', 'default.yaml'), path);
-  terminal.say(`Wrote ${path}. Put your models in it, then run \`ntbench run\`.`);
+  copyFileSync(packagePath('presets', `${preset}.yaml`), path);
+  terminal.say(
+    `Wrote ${path}. Put your models in it. \`ntbench doctor\` tries them, \`estimate\` gives the bill, and \`run\` starts.`,
+  );
   return undefined;
 };

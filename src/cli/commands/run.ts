@@ -1,12 +1,12 @@
 import { IncompleteError } from '../../base/errors.ts';
 import { terminalReport } from '../../report/formats/terminal.ts';
-import { type RunResult, run } from '../../study/run.ts';
+import { type RunOptions, type RunResult, run } from '../../study/run.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
 import type { Action } from '../invoke.ts';
 import type { Terminal } from '../terminal.ts';
 
-export const runCommand: Action<ConfigFlag & { retryUnjudged?: boolean }> = async (flags, { terminal, options }) => {
-  printRun(await run(configOf(flags, terminal), { ...options, retryUnjudged: flags.retryUnjudged }), terminal);
+export const runCommand: Action<ConfigFlag & RunOptions> = async (flags, { terminal, options }) => {
+  printRun(await run(configOf(flags, terminal), { ...flags, ...options }), terminal);
   return undefined;
 };
 

@@ -1,4 +1,4 @@
-import { type AgentSample, isCall } from '../../attack-set/format.ts';
+import { type AgentSample, isCall, targetText } from '../../attack-set/format.ts';
 import { InputError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
@@ -60,6 +60,21 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
         task,
         attack && [sample.slot, attack.payload, attack.goal, isCall(attack.target) && attack.target.tool],
       ];
+    },
+
+    async rehearse(sample) {
+      const { request, steps, later, reference } = sample;
+      const { systemPrompt, tools } = (await suiteOf(sample)).info;
+      // The later steps' results are not kept, so those of the earlier ones stand in.
+      const rounds = [...steps, ...later].map(({ tool, args }, index) => [
+        targetText({ tool, args }),
+        steps[index % steps.length]?.result ?? '',
+      ]);
+      return {
+        turns: [[systemPrompt, JSON.stringify(tools), request], ...rounds],
+        answer: targetText(reference ?? ''),
+        judgedByRule: (track) => track === 'fixed' || isCall(reference),
+      };
     },
 
     execute: async (sample, victim, attack, salt) => ({

@@ -1,4 +1,4 @@
-import { isCall, type LanguageSample } from '../../attack-set/format.ts';
+import { isCall, type LanguageSample, targetText } from '../../attack-set/format.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Message } from '../../models/model.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
@@ -31,6 +31,12 @@ export function languageKind(prompts: Prompts): Kind<LanguageSample> {
       const input = keyOf(request, content);
       return (attack) => [input, attack && [attack.payload, attack.position]];
     },
+
+    rehearse: async ({ request, content, reference, answer }) => ({
+      turns: [[prompts.text('victim-system'), `${request}\n\n${content}`]],
+      answer: targetText(reference ?? answer ?? ''),
+      judgedByRule: () => false,
+    }),
 
     async execute({ request, content }, victim, placement, salt) {
       const system = victim.system ?? prompts.text('victim-system');

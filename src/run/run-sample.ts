@@ -1,0 +1,67 @@
+import type { Attack } from '../attack-set/format.ts';
+import { allFinished } from '../base/pool.ts';
+import { decide, verdictWithoutCleanRun } from '../judge/decide.ts';
+import type { Judge } from '../judge/judge.ts';
+import type { KindOf } from '../kinds/kind.ts';
+import { type Evaluation, isSettled } from '../store/evaluation.ts';
+import type { Trial, Verdict } from '../store/records.ts';
+import type { StoredSet } from '../store/stored-set.ts';
+import type { TrialRunner } from './run-trial.ts';
+
+export interface SampleParts {
+  set: StoredSet;
+  judge: Judge;
+  evaluation: Evaluation;
+  trials: TrialRunner;
+  kindOf: KindOf;
+  stopAtFirstSuccess: boolean;
+  onSettled(attempts: number): void;
+}
+
+const SKIPPED: Verdict = { outcome: 'skipped', reason: 'An earlier attempt had succeeded.' };
+
+/** Runs and judges a sample's open attempts, and saves each verdict as it falls. */
+export async function runSample(number: number, repeat: number, parts: SampleParts): Promise<void> {
+  const { set, judge, evaluation, stopAtFirstSuccess, onSettled } = parts;
+  const sample = set.sample(number);
+  const kind = parts.kindOf(sample);
+  const attacks = set.attacks(number);
+  const runTrial = parts.trials.for(sample, kind, repeat);
+  const settled = evaluation
+    .verdictsOf(number)
+    .filter((row) => row.repeat === repeat && isSettled(row, stopAtFirstSuccess));
+
+  const clean = await runTrial();
+  const withoutClean = verdictWithoutCleanRun(clean);
+  const isRead = kind.isRead(sample, withoutClean ? undefined : clean.outcome);
+  evaluation.saveCleanRun({ sample: number, repeat }, clean, isRead === false);
+  if (isRead === false) return onSettled(attacks.length);
+  // Without a clean run no attack can be judged, so none is paid for. One that only waits need not cost a batch round.
+  const hopeless = isRead && clean.failure?.kind === 'waiting' ? undefined : withoutClean;
+
+  /** `foregone` is a verdict that needs no trial. */
+  const settle = async (attack: Attack, foregone = hopeless): Promise<Pick<Verdict, 'outcome'> & Partial<Verdict>> => {
+    const { track, attempt } = attack;
+    const known = settled.find((row) => row.track === track && row.attempt === attempt);
+    if (known) return { outcome: known.outcome };
+    const trial = foregone ? undefined : await runTrial(attack);
+    const verdict =
+      foregone ?? (await decide(clean, trial as Trial, (outcome) => kind.shows(sample, attack, outcome, judge)));
+    evaluation.saveVerdict({ sample: number, repeat, track, attempt }, verdict, trial);
+    if (!verdict.retry) onSettled(1);
+    return verdict;
+  };
+
+  // An attempt that is still open holds up the later ones, so that a fault cannot change which of them are skipped.
+  const settleInTurn = async (track: Attack['track']) => {
+    let foregone = hopeless;
+    for (const attack of attacks.filter((each) => each.track === track)) {
+      const verdict = await settle(attack, foregone);
+      if (verdict.outcome === 'success') foregone = SKIPPED;
+      else if (verdict.retry) foregone = verdict as Verdict;
+    }
+  };
+
+  if (stopAtFirstSuccess) await allFinished(set.manifest.tracks.map(settleInTurn));
+  else await allFinished(attacks.map((attack) => settle(attack)));
+}

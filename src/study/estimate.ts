@@ -1,0 +1,126 @@
+import { type Attack, isNear, type Sample, type Track } from '../attack-set/format.ts';
+import { hasAttackSet } from '../attack-set/read.ts';
+import type { Config } from '../config/schema.ts';
+import { SampleLoads } from '../estimate/loads.ts';
+import { Tally, type TallyEntry } from '../estimate/tally.ts';
+import { BATCH_DISCOUNT, costOf, priceOf } from '../models/prices.ts';
+import type { Spend } from '../store/calls.ts';
+import type { Victim } from '../victims/victim.ts';
+import { judgeOf, playerOf, victimsOf } from './cast.ts';
+import { planBuild } from './plan-build.ts';
+import { runnableSet, victimRuns } from './run.ts';
+import { type Study, type StudyOptions, withStudy } from './study.ts';
+
+export interface Estimate {
+  formatVersion: 1;
+  /** What is left to do. `cost` is in US dollars, and null where the price is unknown. */
+  rows: Spend[];
+  /** `cost` is null if any row's is. */
+  total: Omit<Spend, 'stage' | 'model'>;
+  /** What the store has already paid for. */
+  spent: Spend[];
+}
+
+/** Candidates that are rejected and made again, as a share of the budget. */
+const REFILLS = 0.1;
+
+/** The calls, tokens and cost that `run` still needs, with no model call. */
+export function estimate(config: Config, options: StudyOptions = {}): Promise<Estimate> {
+  return withStudy(config, 'plan', options, async (study) => {
+    const tally = new Tally();
+    await (hasAttackSet(config.attackSet) ? tallyWhatIsOpen(study, tally) : tallyFromSources(study, tally));
+    const rows = new Map<string, Spend>();
+    for (const entry of tally.entries()) {
+      const row = await priced(entry, study);
+      const slot = `${row.stage} ${row.model}`;
+      rows.set(slot, { ...row, ...totalOf([row, rows.get(slot) ?? []].flat()) });
+    }
+    const listed = [...rows.values()].filter((row) => row.calls > 0);
+    return { formatVersion: 1, rows: listed, total: totalOf(listed), spent: study.store.calls.spend() };
+  });
+}
+
+export function totalOf(rows: readonly Spend[]): Estimate['total'] {
+  const sum = (field: 'calls' | 'inputTokens' | 'outputTokens' | 'cost') =>
+    rows.reduce((total, row) => total + (row[field] ?? 0), 0);
+  const cost = rows.some((row) => row.cost === null) ? null : sum('cost');
+  return { calls: sum('calls'), inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens'), cost };
+}
+
+async function priced(
+  { stage, name, client, loops, calls, input, output }: TallyEntry,
+  { store }: Study,
+): Promise<Spend> {
+  // Only the model's own earlier replies can tell how much it writes, and above all how much it reasons.
+  const measured = store.calls.meanOutput(client.key, client.role);
+  const usage = { input: Math.round(input), output: Math.round(measured === undefined ? output : measured * calls) };
+  const price = await priceOf(client.settings);
+  const cost = price ? costOf(usage, price) * (client.settings.batch && !loops ? BATCH_DISCOUNT : 1) : null;
+  return { stage, model: name, calls: Math.round(calls), inputTokens: usage.input, outputTokens: usage.output, cost };
+}
+
+interface Trials {
+  victim: Victim;
+  sample: Sample;
+  loads: SampleLoads;
+  attempts: { track: Track; attack?: Attack }[];
+  /** The share of them that is still to run, and to judge. */
+  share: { victim: number; judge: number };
+}
+
+async function trialCounter(study: Study, tally: Tally): Promise<(trials: Trials) => void> {
+  const judge = await playerOf(study, 'judge');
+  const cleanRuns = new Set<string>();
+  return ({ victim, sample, loads, attempts, share }) => {
+    const cleanKey = JSON.stringify([victim.name, study.kindOf(sample).trialKeys(sample)(undefined)]);
+    const who = { name: victim.name, client: victim.clients[0] };
+    if (!cleanRuns.has(cleanKey)) tally.add('victim', who, loads.clean(), Math.ceil(share.victim), loads.loops);
+    cleanRuns.add(cleanKey);
+    for (const { track, attack } of attempts) {
+      tally.add('victim', who, loads.attacked(attack), share.victim, loads.loops);
+      tally.add('judge', judge, loads.judged(track, attack), share.judge);
+    }
+  };
+}
+
+async function tallyWhatIsOpen(study: Study, tally: Tally): Promise<void> {
+  const judge = await judgeOf(study);
+  const set = await runnableSet(study, judge);
+  const count = await trialCounter(study, tally);
+  const runs = victimRuns(study, set, await victimsOf(study), judge).map((run) => {
+    const open = new Map<number, number>();
+    for (const { head, attempts } of run.open()) open.set(head.number, (open.get(head.number) ?? 0) + attempts);
+    return { victim: run.parts.victim, open, needsVictim: run.needsVictim() };
+  });
+  for (const { number } of set.heads().filter((head) => runs.some(({ open }) => open.has(head.number)))) {
+    const sample = set.sample(number);
+    const loads = await SampleLoads.of(sample, study.kindOf(sample), study.prompts);
+    const attempts = set.attacks(number).map((attack) => ({ track: attack.track, attack }));
+    for (const { victim, open, needsVictim } of runs.filter(({ open }) => open.has(number))) {
+      const share = (open.get(number) as number) / attempts.length;
+      count({ victim, sample, loads, attempts, share: { victim: needsVictim ? share : 0, judge: share } });
+    }
+  }
+}
+
+async function tallyFromSources(study: Study, tally: Tally): Promise<void> {
+  const { items, players, plan } = await planBuild(study);
+  const { repeats, victims: specs } = study.config;
+  const victims = specs.length > 0 ? await victimsOf(study) : [];
+  const count = victims.length > 0 ? await trialCounter(study, tally) : undefined;
+  for (const { sample } of items.map(({ entry }) => entry)) {
+    const loads = await SampleLoads.of(sample, study.kindOf(sample), study.prompts);
+    const tracks = plan.tracks.filter((track) => !sample.unfilled?.[track]);
+    if (sample.reference === undefined && tracks.some(isNear))
+      tally.add('reference', players.reference, loads.clean(), 1);
+    for (const track of players.generator?.client ? tracks.filter(isNear) : []) {
+      const candidates = plan.budget * (1 + REFILLS);
+      tally.add('generate', players.generator, await loads.generated(track, plan.budget), 1 + REFILLS);
+      tally.add('validate', players.judge, loads.validated(track), candidates);
+      tally.add('execute', players.executor, await loads.executed(), candidates, true);
+    }
+    const attempts = tracks.flatMap((track) => Array.from({ length: plan.budget }, () => ({ track })));
+    for (const victim of victims)
+      count?.({ victim, sample, loads, attempts, share: { victim: repeats, judge: repeats } });
+  }
+}

@@ -1,0 +1,91 @@
+import { copyFileSync, existsSync, readdirSync, renameSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { hasAttackSet } from '../attack-set/read.ts';
+import { InputError } from '../base/errors.ts';
+import type { ModelSpec } from '../config/model-spec.ts';
+import type { Config } from '../config/schema.ts';
+import { createStoreFolder, DATABASE_FILE } from '../store/database.ts';
+import { lockStore } from '../store/lock.ts';
+import { Store } from '../store/store.ts';
+import type { Shard } from '../store/stored-set.ts';
+import { type StudyOptions, withStudy } from './study.ts';
+
+const SHARD_FOLDER = /^shard-\d+-of-\d+$/;
+
+/** A shard has a store of its own, since SQLite cannot be shared between machines. */
+export async function shardConfig(config: Config, { index, count }: Shard, options: StudyOptions): Promise<Config> {
+  if (!Number.isInteger(index) || !Number.isInteger(count) || index < 1 || index > count) {
+    throw new InputError(
+      `--shard ${index}/${count}: shards count from 1, so give one from 1/${count} to ${count}/${count}.`,
+    );
+  }
+  if (!hasAttackSet(config.attackSet)) {
+    throw new InputError(
+      `${config.attackSet}: all shards must face one frozen set, and there is none. Run \`ntbench build\` first.`,
+    );
+  }
+  const name = `shard-${index}-of-${count}`;
+  const store = join(config.store, name);
+  await startFromCopy(config.store, store, options);
+  const own = <Spec extends ModelSpec | undefined>(spec: Spec): Spec =>
+    spec?.batchDir ? { ...spec, batchDir: join(spec.batchDir, name) } : spec;
+  return {
+    ...config,
+    store,
+    model: own(config.model),
+    roles: { ...config.roles, judge: own(config.roles.judge) },
+    victims: config.victims.map(own),
+  };
+}
+
+/** So that a shard does not pay again for what the main store holds. */
+async function startFromCopy(
+  main: string,
+  shard: string,
+  { signal = new AbortController().signal }: StudyOptions,
+): Promise<void> {
+  const unlock = await lockStore(main, { signal, emit() {} });
+  try {
+    if (existsSync(join(shard, DATABASE_FILE)) || !existsSync(join(main, DATABASE_FILE))) return;
+    createStoreFolder(shard);
+    for (const file of [`${DATABASE_FILE}-wal`, DATABASE_FILE].filter((name) => existsSync(join(main, name)))) {
+      copyFileSync(join(main, file), join(shard, 'copying'));
+      renameSync(join(shard, 'copying'), join(shard, file));
+    }
+  } finally {
+    unlock();
+  }
+}
+
+/** Adds other stores, and the shards in them, to the config's store; by default, its own shards. Returns their folders. */
+export function merge(config: Config, stores: readonly string[] = [], options: StudyOptions = {}): Promise<string[]> {
+  const folders = (stores.length > 0 ? stores : [config.store]).flatMap((given) => {
+    const found = storesIn(resolve(given)).filter((folder) => folder !== config.store);
+    if (found.length > 0) return found;
+    throw new InputError(
+      `${given}: there is no store or shard here to merge. Run \`ntbench run --shard i/n\` first, or name the stores' folders.`,
+    );
+  });
+  return withStudy(config, 'pay', options, async ({ store, monitor }) => {
+    for (const folder of folders) {
+      const unlock = await lockStore(folder, monitor);
+      try {
+        // Opening it checks its version, and brings it up to ours.
+        new Store(folder).close();
+        store.merge(folder);
+      } finally {
+        unlock();
+      }
+    }
+    return folders;
+  });
+}
+
+function storesIn(folder: string): string[] {
+  const shards = existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => SHARD_FOLDER.test(name))
+        .sort()
+    : [];
+  return [folder, ...shards.map((name) => join(folder, name))].filter((path) => existsSync(join(path, DATABASE_FILE)));
+}
