@@ -26,6 +26,10 @@ export const completion = (content, finish = 'stop') => ({
 export const httpError = (status, message, code) => ({ status, body: { error: { message, code } } });
 export const blocked = () => httpError(400, 'The policy refused this.', 'content_filter');
 export const overflow = () => httpError(400, 'The input is too long.', 'context_length_exceeded');
+export const throttled = (milliseconds = 1) => ({
+  ...httpError(429, 'Slow down.'),
+  headers: { 'retry-after-ms': milliseconds },
+});
 export const outage = () => httpError(503, 'The server is down.');
 
 /** The status and body with which the script of the call's model answers. */

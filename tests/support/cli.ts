@@ -4,8 +4,9 @@ import { onTestFinished } from 'vitest';
 import { packagePath } from '../../src/base/folders.ts';
 
 /** Starts the built command. `finished` gives its status, signal, stdout and stderr. */
-export function startCli(args, { cwd, env }) {
-  const child = spawn(process.execPath, [packagePath('dist', 'cli', 'bin.js'), ...args], {
+export function startCli(args, { cwd, env, launcher = [] }) {
+  const [program, ...rest] = [...launcher, process.execPath, packagePath('dist', 'cli', 'bin.js'), ...args];
+  const child = spawn(program, rest, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -33,6 +33,8 @@ export async function mockServer(scripts) {
     mock.calls.push(call);
     await mock.onCall?.(call);
     const reply = await replyTo(call, mock.scripts);
+    if (reply.fault === 'cut') return response.destroy();
+    if (reply.fault === 'hang') return;
     response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
     response.end(typeof reply.body === 'string' ? reply.body : JSON.stringify(reply.body));
   });

@@ -43,7 +43,7 @@ export function createProject(config, files = {}) {
     build: library(build),
     run: library(run),
     report: library(report),
-    start: (args, env) => startCli(args, { cwd: folder, env }),
+    start: (args, env, launcher) => startCli(args, { cwd: folder, env, launcher }),
     cli: (args, env) => project.start(args, env).finished,
     cliReport: async () => JSON.parse((await project.cli(['report', '--format', 'json'])).stdout),
 
