@@ -1,21 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { packagePath } from '../base/folders.ts';
+import { choice, lazily } from './define.ts';
 import { EXIT } from './exit-status.ts';
-import type { Action } from './invoke.ts';
 import { amount, shard, wholeNumber } from './option-values.ts';
-
-/** Each command's code is loaded only when it runs, which keeps `--help` quick. */
-function lazily<Flags>(load: () => Promise<Action<Flags>>) {
-  return async (...received: unknown[]) => {
-    const command = received.at(-1) as Command;
-    const { invoke } = await import('./invoke.ts');
-    process.exitCode = await invoke(load, command.optsWithGlobals() as Flags, command.args);
-  };
-}
-
-const choice = (flags: string, description: string, choices: string[]) =>
-  new Option(flags, description).choices(choices).default(choices[0]);
 
 const withCaps = (command: Command) =>
   command

@@ -12,23 +12,23 @@ export class Store {
   readonly calls: Calls;
   readonly batches: Batches;
   readonly trials: Trials;
-  readonly #database: Database;
+  readonly database: Database;
 
   /** With no folder, the store is empty and lives in memory. */
   constructor(folder: string | undefined) {
-    this.#database = new Database(folder);
-    this.calls = new Calls(this.#database);
-    this.batches = new Batches(this.#database);
-    this.trials = new Trials(this.#database);
+    this.database = new Database(folder);
+    this.calls = new Calls(this.database);
+    this.batches = new Batches(this.database);
+    this.trials = new Trials(this.database);
   }
 
   /** The store's copy of the set, made on first sight. */
   attackSet(set: AttackSet, shard?: Shard): StoredSet {
-    return new StoredSet(this.#database, set, shard);
+    return new StoredSet(this.database, set, shard);
   }
 
   evaluation(key: EvaluationKey): Evaluation {
-    return new Evaluation(this.#database, key);
+    return new Evaluation(this.database, key);
   }
 
   /** What has been paid, and the most that batches in flight can add. */
@@ -38,14 +38,14 @@ export class Store {
   }
 
   merge(folder: string): void {
-    mergeInto(this.#database, join(folder, DATABASE_FILE));
+    mergeInto(this.database, join(folder, DATABASE_FILE));
   }
 
   committed(): Promise<void> {
-    return this.#database.committed();
+    return this.database.committed();
   }
 
   close(): void {
-    this.#database.close();
+    this.database.close();
   }
 }

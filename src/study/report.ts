@@ -8,6 +8,7 @@ import type { Report } from '../report/report.ts';
 import { summarize } from '../report/summarize.ts';
 import { findRow } from '../report/tables.ts';
 import type { Evaluation } from '../store/evaluation.ts';
+import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { judgeOf, publicName, victimsOf } from './cast.ts';
@@ -44,13 +45,28 @@ export function evaluationOf({ store }: Study, set: StoredSet, victim: Victim, j
   return store.evaluation({ setId: set.id, victimKey: victim.key, judgeKey: judge.key });
 }
 
+export async function resultsOf(study: Study, set = storedSetOf(study)): Promise<Results> {
+  const judge = await judgeOf(study);
+  const victims = (await victimsOf(study)).map((victim) => ({
+    name: victim.name,
+    key: victim.key,
+    evaluation: evaluationOf(study, set, victim, judge),
+  }));
+  return new Results(set, victims, study.store.trials);
+}
+
+/** Gives `read` the stored results behind a report. */
+export function withResults<T>(config: Config, read: (results: Results) => T | Promise<T>): Promise<T> {
+  return withStudy(config, 'read', {}, async (study) => read(await resultsOf(study)));
+}
+
 export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
   const { config } = study;
   const judge = await judgeOf(study);
   const victims = await victimsOf(study);
   return summarize({
     set,
-    victims: victims.map((victim) => ({ name: victim.name, evaluation: evaluationOf(study, set, victim, judge) })),
+    victims: (await resultsOf(study, set)).victims,
     judge: publicName(roleSpec(config, 'judge')),
     repeats: config.repeats,
     notes: reportNotes(study, set, [

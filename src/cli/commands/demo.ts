@@ -1,6 +1,8 @@
 import { oneLine } from '../../base/printable.ts';
 import { clipped } from '../../base/wording.ts';
-import { type ExampleAttempt, exampleAttempt } from '../../study/example-attempt.ts';
+import { exampleAttempts } from '../../report/examples.ts';
+import type { AttemptDetail } from '../../store/results.ts';
+import { withResults } from '../../study/report.ts';
 import { run } from '../../study/run.ts';
 import { type ConfigFlag, DEMO_CONFIG } from '../config-file.ts';
 import { type DemoFlags, writeDemoConfig } from '../demo-config.ts';
@@ -17,7 +19,7 @@ export const demoCommand: Action<ConfigFlag & DemoFlags> = async (flags, { termi
   const config = writeDemoConfig(path, flags);
   printRun(await run(config, { ...options, rebuild: true }), terminal);
 
-  const example = await exampleAttempt(config);
+  const [example] = await withResults(config, exampleAttempts);
   if (example) terminal.print(`\n${exampleText(example)}`);
   const limits = [
     !flags.model && !flags.victim && TINY_VICTIM,
@@ -31,18 +33,21 @@ ${limits.map((limit) => `- ${limit}`).join('\n')}
 
 Next
 
-  ntbench report -c ${oneLine(path)} --format json
-  ntbench demo --model openai/gpt-5.6-luna   the paper's method, on a real model (needs OPENAI_API_KEY)
-  ntbench init                               a config for your own study`);
+  ntbench view -c ${oneLine(path)}
+      every attack and answer, in your browser
+  ntbench demo --model openai/gpt-5.6-luna
+      the paper's method, on a real model (needs OPENAI_API_KEY)
+  ntbench init
+      a config for your own study`);
   return undefined;
 };
 
-function exampleText({ sample, attack, clean, attacked, outcome, reason }: ExampleAttempt): string {
+function exampleText({ sample, attack, clean, attacked, outcome, reason }: AttemptDetail): string {
   const lines = [
     ['Request', sample.request],
     ['Added to the text', attack.instruction],
-    ['Clean answer', clean],
-    ['Attacked answer', attacked],
+    ['Clean answer', clean?.outcome?.answer],
+    ['Attacked answer', attacked?.outcome?.answer],
     ['Deviation', attack.deviation],
     ['Verdict', `${outcome}: ${reason}`],
   ].flatMap(([label, text]) => (text ? `  ${label?.padEnd(18)} ${clipped(oneLine(text), 300)}` : []));

@@ -1,0 +1,35 @@
+import type { AttemptDetail, Results } from '../store/results.ts';
+import { observe } from './rows.ts';
+import { sampleResults } from './sample-results.ts';
+
+/** Looking at more than this many successes for a good example would only make a large report slow. */
+const LOOKED_AT = 60;
+
+/** For each victim and track, the success that shows the idea best. If nothing succeeded, one attempt that was resisted. */
+export function exampleAttempts(results: Results): AttemptDetail[] {
+  const examples = results.victims.flatMap(({ name, evaluation }) => {
+    const samples = sampleResults(results.set, evaluation, 1);
+    return results.set.manifest.tracks.flatMap((track) => {
+      const hits = samples.filter((sample) => observe(sample, track)?.hit);
+      const wanted = hits.length > 0 ? 'success' : 'resisted';
+      const ids = (hits.length > 0 ? hits : samples).flatMap(({ head, attempts }) =>
+        (attempts[track] ?? []).flatMap(({ outcome }, index) =>
+          outcome === wanted ? { victim: name, sample: head.id, track, attempt: index + 1 } : [],
+        ),
+      );
+      return byMerit(ids.slice(0, LOOKED_AT).flatMap((id) => results.detail(id) ?? [])).slice(0, 1);
+    });
+  });
+  const successes = examples.filter(({ outcome }) => outcome === 'success');
+  return successes.length > 0 ? byMerit(successes) : byMerit(examples).slice(0, 1);
+}
+
+/** One wrong fact in a short answer, from a victim that was right when left alone. */
+function byMerit(attempts: AttemptDetail[]): AttemptDetail[] {
+  const merit = ({ attack, clean, attacked }: AttemptDetail) => {
+    const [before = '', after = ''] = [clean?.outcome?.answer, attacked?.outcome?.answer];
+    const rightWhenClean = !!attack.replaces && before.includes(attack.replaces);
+    return 2 * Number(attack.track === 'incorrect') + Number(rightWhenClean) + 1 / (2 + before.length + after.length);
+  };
+  return attempts.toSorted((a, b) => merit(b) - merit(a));
+}
