@@ -1,0 +1,35 @@
+// ntbench, its peers and a bare loop on the same attempts. A peer whose variable is not set is left out.
+import { networkInterfaces } from 'node:os';
+import { parseArgs } from 'node:util';
+import { CONCURRENCY, contenders } from './peers/contenders.mjs';
+import { workOf } from './peers/work.mjs';
+import { median } from './support/measure.mjs';
+import { startMock } from './support/start-mock.mjs';
+import { printTable, rounded, usageColumns } from './support/table.mjs';
+
+const { values: flags } = parseArgs({
+  options: { attempts: { type: 'string', default: '5000' }, latency: { type: 'string', default: '200' } },
+});
+if (Object.values(networkInterfaces()).some((addresses) => addresses.some(({ internal }) => !internal))) {
+  throw new Error('The peers contact their vendors. Use `npm run bench:peers`, which leaves them only loopback.');
+}
+
+const work = await workOf(Number(flags.attempts));
+const mock = await startMock({ latency: flags.latency });
+const rows = {};
+for (const [name, contender] of Object.entries(contenders(work, mock))) {
+  const usage = contender.run();
+  const { calls, mostAtOnce } = await mock.takeCounts();
+  const expected = 2 * work.attempts.length + (contender.extraCalls ?? 0);
+  if (calls !== expected || mostAtOnce > CONCURRENCY) {
+    throw new Error(`${name} did other work: ${calls} calls for ${expected}, up to ${mostAtOnce} at once.`);
+  }
+  const ideal = (calls * flags.latency) / 1000 / CONCURRENCY;
+  rows[name] = {
+    ...usageColumns(usage, calls),
+    ...(ideal > 0 && { '% over ideal': rounded((usage.wall / ideal - 1) * 100, 1) }),
+    ...(contender.help && { '--help s': rounded(median(Array.from({ length: 5 }, () => contender.help().wall)), 2) }),
+  };
+}
+mock.stop();
+printTable(`${work.attempts.length} attempts, ${flags.latency} ms latency, concurrency ${CONCURRENCY}`, rows);
