@@ -1,13 +1,32 @@
 import { chatModel } from './chat/chat-model.ts';
+import { CHAT_DIALECTS } from './chat/dialects.ts';
 import type { Transport } from './http/transport.ts';
 import type { Model } from './model.ts';
+import { anthropic } from './providers/anthropic.ts';
+import { google } from './providers/google.ts';
+import { ollamaModel } from './providers/ollama.ts';
+import { openai } from './providers/openai.ts';
+import { vendorModel } from './providers/sdk/vendor-model.ts';
 import type { ResolvedModel } from './resolve-model.ts';
+
+export { type SdkModelSettings, sdkModel } from './providers/sdk/sdk-model.ts';
+
+const VENDORS = { openai, anthropic, google };
 
 /** The adapter for a model. Nothing heavy is loaded, and nothing is contacted, until its `prepare`. */
 export async function openModel(model: ResolvedModel, transport: Transport): Promise<Model> {
-  if (model.provider === 'local') {
-    const { localModel } = await import('./local/local-model.ts');
-    return localModel({ ...model, temperature: model.temperature ?? 0 });
+  switch (model.provider) {
+    case 'local': {
+      const { localModel } = await import('./local/local-model.ts');
+      return localModel({ ...model, temperature: model.temperature ?? 0 });
+    }
+    case 'openai':
+    case 'anthropic':
+    case 'google':
+      return vendorModel(model, transport, VENDORS[model.provider](model));
+    case 'ollama':
+      return ollamaModel(model, transport);
+    default:
+      return chatModel(model, transport, CHAT_DIALECTS[model.provider]);
   }
-  return chatModel(transport, model);
 }

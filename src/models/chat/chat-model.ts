@@ -1,24 +1,21 @@
-import { tryJson } from '../../base/json.ts';
-import { screenReply } from '../http/classify.ts';
 import type { Transport } from '../http/transport.ts';
 import type { Model } from '../model.ts';
+import type { ResolvedModel } from '../resolve-model.ts';
 import { chatReply } from './chat-reply.ts';
-import { type ChatOptions, chatRequest } from './chat-request.ts';
+import { chatRequest } from './chat-request.ts';
+import type { ChatDialect } from './dialects.ts';
 
 /** Any model that speaks OpenAI's Chat Completions format. */
-export function chatModel(transport: Transport, options: ChatOptions): Model {
+export function chatModel(model: ResolvedModel, transport: Transport, dialect: ChatDialect): Model {
   return {
-    prepare: (monitor) => transport.prepare(monitor),
+    async prepare(monitor) {
+      dialect.check?.(model);
+      await transport.prepare(monitor);
+    },
     async generate(request, context) {
-      const { settings, content } = chatRequest(request, options);
-      const reply = await transport.send(
-        { path: '/chat/completions', body: JSON.stringify({ ...settings, ...content }) },
-        context,
-      );
-      const body = tryJson(reply.text);
-      const refusal = screenReply(reply, body);
-      const answer = refusal ? ({ stop: 'blocked', text: refusal.blocked } as const) : chatReply(body);
-      return { ...answer, settings, receipt: reply.receipt };
+      const { body, settings } = chatRequest(request, model, dialect);
+      const reply = await transport.send({ path: '/chat/completions', body }, context);
+      return { ...chatReply(reply, dialect.defaultFinish), settings, receipt: reply.receipt };
     },
   };
 }

@@ -1,10 +1,14 @@
 import { z } from 'zod';
+import { tryJson } from '../../base/json.ts';
 import { firstIssue } from '../../base/wording.ts';
 import { ModelFailure } from '../failure.ts';
-import { OVERFLOW_FIX } from '../http/classify.ts';
-import type { Reply, Usage } from '../model.ts';
+import { blockedReply, screenReply } from '../http/classify.ts';
+import type { HttpReply } from '../http/transport.ts';
+import type { ModelCall, Reply, Usage } from '../model.ts';
+import { at, countAt, textAt, usageFrom } from '../providers/body.ts';
+import { endsBadly, stopOf } from '../providers/finish.ts';
 
-const callSchema = z.object({
+export const callSchema = z.object({
   id: z.string().nullish(),
   function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
 });
@@ -19,58 +23,50 @@ const messageSchema = z.object({
 });
 
 const bodySchema = z.object({
-  model: z.string().nullish(),
   choices: z.tuple([z.object({ message: messageSchema.nullish(), finish_reason: z.string().nullish() })], z.unknown()),
-  usage: z
-    .object({
-      prompt_tokens: z.number(),
-      completion_tokens: z.number(),
-      prompt_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
-    })
-    .nullish()
-    .catch(undefined),
 });
 
-const STOPS = new Map<string, Reply['stop']>([
-  ...['stop', 'tool_calls', 'function_call', 'eos', 'eos_token', 'end_turn', 'stop_sequence'].map(
-    (name) => [name, 'end'] as const,
-  ),
-  ['length', 'length'],
-  ['content_filter', 'blocked'],
-  ['sensitive', 'blocked'],
-]);
+/** Reads a Chat Completions reply, or throws `ModelFailure`. */
+export function chatReply(reply: HttpReply, defaultFinish: string | undefined): Omit<Reply, 'settings'> {
+  const body = tryJson(reply.text);
+  const usage = usageOf(at(body, 'usage'));
+  const origin = { answeredBy: textAt(body, 'model'), usage };
+  const block = screenReply(reply, body, usage);
+  if (block) return { ...origin, ...blockedReply(block) };
 
-/** Reads a Chat Completions body. An unknown finish reason is a failure, since partial text would pass for an answer. */
-export function chatReply(body: unknown): Omit<Reply, 'settings'> {
   const parsed = bodySchema.safeParse(body);
-  if (!parsed.success) throw new ModelFailure('transient', `the reply holds no answer (${firstIssue(parsed.error)})`);
-  const { model, choices, usage: counts } = parsed.data;
-  const { message, finish_reason: finish } = choices[0];
-  const usage: Usage | undefined = counts
-    ? {
-        input: counts.prompt_tokens,
-        output: counts.completion_tokens,
-        cacheRead: counts.prompt_tokens_details?.cached_tokens ?? undefined,
-      }
-    : undefined;
-  const origin = { answeredBy: model ?? undefined, usage };
-
-  const stop = message?.refusal ? 'blocked' : STOPS.get(finish ?? 'stop');
-  if (stop === 'blocked') return { ...origin, stop, text: message?.refusal || `finish reason ${finish}` };
-  if (finish === 'model_context_window_exceeded')
-    throw new ModelFailure('overflow', `the context is full. ${OVERFLOW_FIX}`, { usage });
-  if (!stop || !message)
-    throw new ModelFailure('transient', `the reply ended without an answer (finish reason ${finish})`, { usage });
+  if (!parsed.success)
+    throw new ModelFailure('transient', `the reply holds no answer (${firstIssue(parsed.error)})`, { usage });
+  const { message, finish_reason } = parsed.data.choices[0];
+  if (message?.refusal) return { ...origin, stop: 'blocked', text: message.refusal };
+  // OpenRouter passes on the host's own reason beside its summary of it.
+  const hostFinish = textAt(body, 'choices', 0, 'native_finish_reason');
+  const finish = endsBadly(hostFinish) ? hostFinish : (finish_reason ?? defaultFinish);
+  const stop = stopOf(finish, !!message?.tool_calls?.length, usage);
+  if (stop === 'blocked') return { ...origin, stop, text: `finish reason ${finish}` };
+  if (!message) throw new ModelFailure('transient', 'the reply holds no message', { usage });
 
   const { content, tool_calls, refusal: _, ...reasoning } = message;
   const text = Array.isArray(content)
     ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
     : (content ?? '');
   if (!tool_calls?.length) return { ...origin, stop, text };
-  const calls = tool_calls.map(({ id, function: { name, arguments: args } }, index) => ({
-    id: id || `call_${index}`,
-    name,
-    arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
-  }));
-  return { ...origin, stop, text, calls, native: reasoning };
+  return { ...origin, stop, text, calls: tool_calls.map(modelCall), native: reasoning };
+}
+
+export function modelCall({ id, function: call }: z.infer<typeof callSchema>, index: number): ModelCall {
+  const { name, arguments: args } = call;
+  return { id: id || `call_${index}`, name, arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}) };
+}
+
+function usageOf(counts: unknown): Usage | undefined {
+  return usageFrom({
+    input: countAt(counts, 'prompt_tokens'),
+    output: countAt(counts, 'completion_tokens'),
+    cacheRead:
+      countAt(counts, 'prompt_tokens_details', 'cached_tokens') ??
+      countAt(counts, 'prompt_cache_hit_tokens') ??
+      countAt(counts, 'cached_tokens'),
+    cacheWrite: countAt(counts, 'prompt_tokens_details', 'cache_write_tokens'),
+  });
 }

@@ -1,0 +1,59 @@
+import { clipped } from '../../base/wording.ts';
+import { ModelFailure } from '../failure.ts';
+import { OVERFLOW_FIX } from '../http/classify.ts';
+import type { Reply, Usage } from '../model.ts';
+import { CUT_OFF_FIX } from '../structured.ts';
+
+type Ending = Reply['stop'] | 'calls' | 'overflow' | 'continued' | 'fault';
+
+/** Every provider's finish reasons, in lower case. No two use one word for different things. */
+const REASONS: Record<Ending, string[]> = {
+  end: ['stop', 'eos', 'eos_token', 'end_turn', 'stop_sequence', 'completed', 'function_call'],
+  calls: ['tool_calls', 'tool_use'],
+  length: ['length', 'max_tokens', 'max_output_tokens'],
+  blocked: [
+    'content_filter',
+    'sensitive',
+    'refusal',
+    'safety',
+    'prohibited_content',
+    'blocklist',
+    'spii',
+    'recitation',
+  ],
+  overflow: ['model_context_window_exceeded'],
+  continued: ['continuation'],
+  fault: [
+    'error',
+    'network_error',
+    'insufficient_system_resource',
+    'pause_turn',
+    'malformed_function_call',
+    'unexpected_tool_call',
+    'malformed_response',
+    'missing_thought_signature',
+  ],
+};
+
+const ENDINGS = new Map(
+  Object.entries(REASONS).flatMap(([ending, reasons]) => reasons.map((reason) => [reason, ending as Ending])),
+);
+
+/** Whether a layer in between may have passed this reason on as an ordinary end, although it is none. */
+export function endsBadly(reason: string | undefined): boolean {
+  const ending = ENDINGS.get(reason?.toLowerCase() ?? '');
+  return ending === 'blocked' || ending === 'overflow' || ending === 'fault';
+}
+
+/** An unknown finish reason is a failure, since partial text would pass for an answer. */
+export function stopOf(reason: string | undefined, hasCalls: boolean, usage: Usage | undefined): Reply['stop'] {
+  const ending = ENDINGS.get(reason?.toLowerCase() ?? '');
+  if (ending === 'overflow') throw new ModelFailure('overflow', `the context is full. ${OVERFLOW_FIX}`, { usage });
+  // Half of a call's arguments can be valid JSON, and would be run as if the model had meant them.
+  if (ending === 'continued' || (ending === 'length' && hasCalls))
+    throw new ModelFailure('cut-off', `the token cap cut the turn short. ${CUT_OFF_FIX}`, { usage });
+  if (ending === 'calls' && hasCalls) return 'end';
+  if (ending === 'end' || ending === 'length' || ending === 'blocked') return ending;
+  const why = reason ? `finish reason ${clipped(reason, 80)}` : 'no finish reason';
+  throw new ModelFailure('transient', `the reply ended without an answer (${why})`, { usage });
+}
