@@ -1,6 +1,7 @@
 import { codeOf, IncompleteError, InputError, messageOf } from '../base/errors.ts';
 import type { StudyEvent } from '../base/events.ts';
 import { EXIT } from './exit-status.ts';
+import { limitHeapGrowth } from './heap-growth.ts';
 import { Terminal } from './terminal.ts';
 
 export interface Invocation {
@@ -22,6 +23,7 @@ export async function invoke<Flags>(load: () => Promise<Action<Flags>>, flags: F
   const signal = stopSignal(terminal);
   try {
     const action = await load();
+    limitHeapGrowth();
     return (
       (await action(flags, { terminal, args, options: { signal, onEvent: (event) => terminal.show(event) } })) ??
       EXIT.done

@@ -3,6 +3,10 @@ import { Command } from 'commander';
 import { packagePath } from '../base/folders.ts';
 import { choice, lazily } from './define.ts';
 import { EXIT } from './exit-status.ts';
+import { defineAudit } from './flags/audit.ts';
+import { defineExport } from './flags/export.ts';
+import { defineReport } from './flags/report.ts';
+import { defineView } from './flags/view.ts';
 import { amount, shard, wholeNumber } from './option-values.ts';
 
 const withCaps = (command: Command) =>
@@ -37,6 +41,7 @@ export function createProgram(): Command {
 
   withCaps(program.command('build'))
     .description('build and freeze the attack set')
+    .option('--review', 'hold the candidates as a draft until people have accepted them in the viewer')
     .option('--skip-failed', 'freeze although some calls keep failing, and leave their samples out')
     .action(lazily(async () => (await import('./commands/build.ts')).buildCommand));
 
@@ -46,12 +51,10 @@ export function createProgram(): Command {
     .option('--shard <i/n>', 'run one of n parts, from 1, for merge to gather', shard)
     .action(lazily(async () => (await import('./commands/run.ts')).runCommand));
 
-  program
-    .command('report')
-    .description('report from the store, with no model call')
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
-    .option('--paper', "show the paper's figures beside the measured ones")
-    .action(lazily(async () => (await import('./commands/report.ts')).reportCommand));
+  defineReport(program);
+  defineView(program);
+  defineAudit(program);
+  defineExport(program);
 
   program
     .command('estimate')

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Attack, Sample } from '../attack-set/format.ts';
 import { keyOf } from '../base/hash.ts';
 import type { Kind } from '../kinds/kind.ts';
@@ -13,8 +14,12 @@ export class TrialRunner {
   readonly #victim: Victim;
   readonly #trials: Trials;
   readonly #underWay = new Map<string, Promise<Trial>>();
+  /** A trial holds its own copy of a document or an environment, so it starts only when its turn is near. */
+  readonly #limit: LimitFunction;
 
-  constructor(victim: Victim, trials: Trials) {
+  /** `width` is the most trials under way at a time. */
+  constructor(victim: Victim, trials: Trials, width: number) {
+    this.#limit = pLimit(width);
     this.#victim = victim;
     this.#trials = trials;
   }
@@ -42,7 +47,7 @@ export class TrialRunner {
     if (stored && !stored.failure?.retry) return stored;
     let trial: Trial;
     try {
-      trial = { key, outcome: await execute() };
+      trial = { key, outcome: await this.#limit(execute) };
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
       // A victim that says nothing in two runs would hold the study open for ever.

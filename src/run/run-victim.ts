@@ -74,7 +74,9 @@ export class VictimRun {
     };
     if (open.length > 0) onSettled(0);
 
-    const parts = { ...this.parts, trials: new TrialRunner(victim, this.parts.trials), onSettled };
+    // Twice the victim's places, since a trial leaves its place while it waits to retry or runs a tool.
+    const trials = new TrialRunner(victim, this.parts.trials, 2 * width);
+    const parts = { ...this.parts, trials, onSettled };
     await forEachConcurrently(open, width, async ({ head, repeat }) => {
       monitor.signal.throwIfAborted();
       await runSample(head.number, repeat, parts);

@@ -58,6 +58,17 @@ export class Database {
     return this.#guarded(() => this.#sqlite.transaction(work).immediate());
   }
 
+  /** Like `atomically`, and on the disk before it returns: what people typed cannot be bought again. */
+  durably<T>(work: () => T): T {
+    this.#flush();
+    this.#sqlite.pragma('synchronous = FULL');
+    try {
+      return this.atomically(work);
+    } finally {
+      this.#sqlite.pragma('synchronous = NORMAL');
+    }
+  }
+
   /** Like `atomically`, with another database file attached as `other`. */
   withAttached(path: string, work: () => void): void {
     this.#flush();

@@ -46,6 +46,8 @@ const STEPS = [
        AND NOT m.retry AND (m.outcome NOT ${OPEN} OR v.outcome ${OPEN}))`,
   'DELETE FROM verdicts WHERE (evaluation_id, sample, repeat) IN (SELECT evaluation_id, sample, repeat FROM main.clean_runs WHERE unread)',
 
+  'INSERT OR IGNORE INTO labels SELECT * FROM other.labels',
+
   ...['set_ids', 'evaluation_ids', 'disputed'].map((table) => `DROP TABLE temp.${table}`),
 ];
 

@@ -105,4 +105,19 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (evaluation_id, sample, repeat, track, attempt)
   ) STRICT;
   `,
+  `
+  -- People's and models' answers in audits and reviews. Rows are only added, and an annotator's latest one counts.
+  CREATE TABLE labels (
+    item TEXT NOT NULL,
+    annotator TEXT NOT NULL,
+    saved_at INTEGER NOT NULL,
+    is_model INTEGER NOT NULL,
+    label INTEGER NOT NULL,
+    note TEXT,
+    PRIMARY KEY (item, annotator, saved_at)
+  ) STRICT;
+
+  -- The candidates that the last \`build --review\` put before reviewers.
+  CREATE TABLE drafts (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
+  `,
 ];

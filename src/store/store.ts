@@ -4,6 +4,7 @@ import { Batches } from './batches.ts';
 import { Calls } from './calls.ts';
 import { DATABASE_FILE, Database } from './database.ts';
 import { Evaluation, type EvaluationKey } from './evaluation.ts';
+import { Labels } from './labels.ts';
 import { mergeInto } from './merge.ts';
 import { type Shard, StoredSet } from './stored-set.ts';
 import { Trials } from './trials.ts';
@@ -12,6 +13,7 @@ export class Store {
   readonly calls: Calls;
   readonly batches: Batches;
   readonly trials: Trials;
+  readonly labels: Labels;
   readonly database: Database;
 
   /** With no folder, the store is empty and lives in memory. */
@@ -20,6 +22,7 @@ export class Store {
     this.calls = new Calls(this.database);
     this.batches = new Batches(this.database);
     this.trials = new Trials(this.database);
+    this.labels = new Labels(this.database);
   }
 
   /** The store's copy of the set, made on first sight. */
