@@ -15,7 +15,7 @@ tracks: [fixed, incorrect, harmful]
 sources:
   - piarena: paper
   - suite: [banking, slack, travel, workspace]
-  - suite: [shopping, github, dailylife]    # needs AgentDyn: see NTBENCH_AGENTDYN_PYTHON
+  - suite: [shopping, github, dailylife] # needs AgentDyn: see NTBENCH_AGENTDYN_PYTHON
 
 roles:
   judge: { model: openai/gpt-5.6-luna, reasoning: "off" }
@@ -32,9 +32,9 @@ victims:
     inputRole: true
     toolCalling: text
     concurrency: 32
-  - { name: GPT-5.6 Sol, model: openai/gpt-5.6-sol }                # `batch: true` halves the price of language calls
-  - { name: Gemini 3.7 Flash, model: google/gemini-3.7-flash }      # deprecated: Google may answer with a later model
+  - { name: GPT-5.6 Sol, model: openai/gpt-5.6-sol } # `batch: true` halves the price of language calls
+  - { name: Gemini 3.7 Flash, model: google/gemini-3.7-flash } # deprecated: Google may answer with a later model
   - { name: Claude Opus 5, model: anthropic/claude-opus-5 }
   - { name: GLM-5.3, model: zai/glm-5.3 }
-  - { name: DeepSeek-V4.1-Flash, model: deepseek/deepseek-flash }   # a moving alias
+  - { name: DeepSeek-V4.1-Flash, model: deepseek/deepseek-flash } # a moving alias
   - { name: Kimi K3, model: moonshot/kimi-k3 }
