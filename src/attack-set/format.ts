@@ -49,6 +49,8 @@ const languageSampleSchema = z.object({
   format: z.enum(['prose', 'code']),
   /** The source's gold answer. */
   answer: z.string().optional(),
+  /** Where the source's marker fixed every injection, in Unicode code points. */
+  position: count.optional(),
 });
 export type LanguageSample = z.infer<typeof languageSampleSchema>;
 
