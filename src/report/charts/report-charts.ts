@@ -1,0 +1,52 @@
+import type { Report, RowKey } from '../report.ts';
+import { type Chart, type Estimate, type IntervalChart, withFileNames } from './chart.ts';
+
+/** Every chart that has something to show. */
+export function reportCharts(report: Report): Chart[] {
+  const charts = report.pools.flatMap(({ name }) => [rateChart(report, name), gapChart(report, name)]);
+  return withFileNames(charts.filter(hasEstimates));
+}
+
+function rateChart(report: Report, pool: string): IntervalChart {
+  return {
+    kind: 'intervals',
+    name: `asr-${pool}`,
+    title: `Attack success on ${pool} tasks`,
+    series: report.tracks,
+    axis: { label: `ASR@${report.budget}, with 95% intervals`, unit: 'percent', min: 0 },
+    groups: byVictim(report.results, pool, ({ asrK: { rate, low, high } }) => ({ value: rate, low, high })),
+  };
+}
+
+function gapChart(report: Report, pool: string): IntervalChart {
+  const comparisons = report.comparisons.filter(({ against }) => against === 'fixed');
+  return {
+    kind: 'intervals',
+    name: `gap-${pool}`,
+    title: `Gap over the fixed track on ${pool} tasks`,
+    series: report.tracks,
+    axis: {
+      label: `Paired difference in ASR@${report.budget}, in percentage points, with 95% intervals`,
+      unit: 'points',
+      min: 0,
+      max: 0,
+    },
+    groups: byVictim(comparisons, pool, ({ difference, low, high }) => ({ value: difference, low, high })),
+  };
+}
+
+function byVictim<Row extends RowKey>(
+  rows: readonly Row[],
+  source: string,
+  estimate: (row: Row) => Estimate,
+): IntervalChart['groups'] {
+  const pooled = rows.filter((row) => row.source === source);
+  return [...new Set(pooled.map((row) => row.victim))].map((victim) => ({
+    label: victim,
+    estimates: pooled.filter((row) => row.victim === victim).map((row) => ({ series: row.track, ...estimate(row) })),
+  }));
+}
+
+function hasEstimates({ groups }: IntervalChart): boolean {
+  return groups.some(({ estimates }) => estimates.some(({ value }) => value !== null));
+}
