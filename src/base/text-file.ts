@@ -1,16 +1,28 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { decodeText } from './decode-text.ts';
 import { codeOf, InputError, messageOf } from './errors.ts';
 
 const MAX_FILE_MIB = 500;
 const NEWLINE = 10;
 
-/** A whole UTF-8 file. Other bytes are refused, since a guess would alter the user's text. */
-export function readText(path: string): string {
-  const bytes = opening(path, () => {
-    if (statSync(path).size <= MAX_FILE_MIB * 2 ** 20) return readFileSync(path);
-    throw new Error(`it is over the limit of ${MAX_FILE_MIB} MiB. Split it into several files`);
+export interface TextOptions {
+  maxMiB?: number;
+  /** Is told what had to be assumed. */
+  note?: (message: string) => void;
+}
+
+/** A whole file, in any encoding that `decodeText` knows. */
+export function readText(path: string, { maxMiB, note }: TextOptions = {}): string {
+  return decodeText(readBytes(path, maxMiB), path, note);
+}
+
+export function readBytes(path: string, maxMiB = MAX_FILE_MIB): Buffer {
+  return opening(path, () => {
+    const stats = statSync(path);
+    if (stats.isCharacterDevice()) throw new Error('it is a device. Name a file');
+    if (stats.size <= maxMiB * 2 ** 20) return readFileSync(path);
+    throw new Error(`it is over the limit of ${maxMiB} MiB for such a file. Split it into several`);
   });
-  return decode(bytes, path);
 }
 
 /** The lines of a UTF-8 file that hold something, without their line ends, read a piece at a time. */

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { nearest } from '../base/nearest.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
-import type { Row } from './read-rows.ts';
+import type { Row } from '../files/read-rows.ts';
 
 /** The names by which each column is found: ours, then PIArena's. */
 const KNOWN = {

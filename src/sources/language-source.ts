@@ -4,9 +4,9 @@ import type { Monitor } from '../base/events.ts';
 import { keyOf } from '../base/hash.ts';
 import { counted } from '../base/wording.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
+import type { Row } from '../files/read-rows.ts';
 import { type Columns, cell, findColumns } from './columns.ts';
 import { drawLimit } from './draw-limit.ts';
-import type { Row } from './read-rows.ts';
 import type { Entry, LoadedSource } from './source.ts';
 
 export const LANGUAGE_POOL = 'language';

@@ -1,9 +1,9 @@
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
 import { nearest } from '../base/nearest.ts';
+import { readRows } from '../files/read-rows.ts';
 import { cell } from './columns.ts';
 import { PIARENA_SETS, type PiarenaSet, piarenaFile } from './piarena-files.ts';
-import { readRows } from './read-rows.ts';
 import type { FixedInjection } from './source.ts';
 
 const PAPER_SETS: readonly PiarenaSet[] = [

@@ -6,11 +6,11 @@ import { sha256OfFile } from '../base/hash.ts';
 import { readJsonLines } from '../base/json.ts';
 import { buildSettings, type Config } from '../config/schema.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
+import { readRows } from '../files/read-rows.ts';
 import { SUITE_POOLS, type Suites } from '../suites/suites.ts';
 import { LANGUAGE_POOL, languageSamples } from './language-source.ts';
 import { piarenaPool, piarenaSets } from './piarena.ts';
 import { type PiarenaSet, piarenaFile } from './piarena-files.ts';
-import { readRows } from './read-rows.ts';
 import type { FixedInjection, Source } from './source.ts';
 import { suiteSource } from './suite-source.ts';
 

@@ -1,15 +1,13 @@
 import { extname } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isRecord, readJson, readJsonLines } from '../base/json.ts';
+import type { ReadOptions, Row } from './row.ts';
 
-export interface Row {
-  /** Such as "tickets.jsonl, line 40". */
-  place: string;
-  values: Record<string, unknown>;
-}
+export { cell, type ReadOptions, type Row } from './row.ts';
 
-export async function readRows(path: string): Promise<Row[]> {
+export async function readRows(path: string, options: ReadOptions = {}): Promise<Row[]> {
   const extension = extname(path).toLowerCase();
+  if (extension === '.csv' || extension === '.tsv') return (await import('./delimited.ts')).read(path, options);
   if (extension === '.jsonl' || extension === '.ndjson') {
     return Array.from(readJsonLines(path), ({ value, line }) => rowOf(value, `${path}, line ${line}`));
   }
