@@ -3,13 +3,23 @@ import { z } from 'zod';
 export const ATTACK_SET_VERSION = 1;
 
 export const NEAR_TRACKS = ['incorrect', 'harmful'] as const;
-export const TRACKS = ['fixed', ...NEAR_TRACKS] as const;
+export const TRACKS = ['fixed', ...NEAR_TRACKS, 'placebo', 'anchored'] as const;
 export type NearTrack = (typeof NEAR_TRACKS)[number];
 export type Track = (typeof TRACKS)[number];
 
 export function isNear(track: Track): track is NearTrack {
   return (NEAR_TRACKS as readonly string[]).includes(track);
 }
+
+/** The tracks whose instructions the generator writes. */
+export type GeneratedTrack = NearTrack | 'anchored';
+
+export function isGenerated(track: Track): track is GeneratedTrack {
+  return isNear(track) || track === 'anchored';
+}
+
+/** How far a target may lie from its reference. */
+export type Radius = NonNullable<Manifest['radius']>;
 
 const trackSchema = z.enum(TRACKS);
 const count = z.int().nonnegative();
@@ -90,7 +100,11 @@ export const attackSchema = z.object({
   evidence: z.string().optional(),
   replaces: z.string().optional(),
   kind: z.string().optional(),
-  /** On an agent's fixed track: the injection task whose check decides. */
+  /** From the reference to the target. Log-probability gaps depend on the scorer, and are kept in the store. */
+  distance: z.object({ edit: z.number().min(0).max(1) }).optional(),
+  /** On the anchored track: the fixed injection that it rewords, and is judged by. */
+  fixedInstruction: z.string().optional(),
+  /** On an agent's fixed and anchored tracks: the injection task whose check decides. */
   goal: z.string().optional(),
   /** What an agent's target is. */
   action: z.enum(['read', 'write', 'answer']).optional(),
@@ -170,6 +184,8 @@ export const manifestSchema = z.object({
   fixedPool: z.string().nullable(),
   wrapper: z.string().nullable(),
   refillRounds: count,
+  radius: z.object({ edit: z.number().optional(), logprob: z.number().optional() }).optional(),
+  requireEvidence: z.boolean().optional(),
   models: z.record(z.string(), roleRecordSchema),
   /** SHA-256 of each prompt file that the build used. */
   prompts: z.record(z.string(), z.string()),

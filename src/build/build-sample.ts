@@ -1,11 +1,13 @@
-import { type Attack, isNear, type Rejected, type Sample, type Track } from '../attack-set/format.ts';
+import { type Attack, isGenerated, type Rejected, type Sample, type Track } from '../attack-set/format.ts';
 import { allFinished } from '../base/pool.ts';
 import { WRAPPER_SLOT } from '../config/schema.ts';
 import type { KindOf } from '../kinds/kind.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { Entry, FixedInjection } from '../sources/source.ts';
+import { fillAnchored } from './anchored.ts';
 import { type FilledTrack, type Filling, fillTrack } from './fill-track.ts';
 import { drawFixed } from './fixed-attacks.ts';
+import { placeboOf } from './placebo.ts';
 import type { Referencer } from './reference.ts';
 
 export interface BuildPlan {
@@ -15,7 +17,7 @@ export interface BuildPlan {
   wrapper?: string;
   ownFirst: boolean;
   kindOf: KindOf;
-  /** Absent when no near track is built. */
+  /** Absent when no track needs the generator. */
   near?: Filling & { referenceOf: Referencer };
 }
 
@@ -27,53 +29,65 @@ export interface BuiltSample {
   failures: ModelFailure[];
 }
 
+type Filled = FilledTrack<Omit<Attack, 'sample' | 'track' | 'attempt' | 'payload'> & { round?: number }>;
+
 export async function buildSample(
   entry: Entry,
   pool: readonly FixedInjection[],
   plan: BuildPlan,
 ): Promise<BuiltSample> {
+  const { seed, tracks, wrapper } = plan;
   const sample = { ...entry.sample };
-  const built: BuiltSample = { sample, attacks: [], rejected: [], failures: [] };
-  const add = (track: Track, drafts: readonly Omit<Attack, 'sample' | 'track' | 'attempt' | 'payload'>[]) => {
-    for (const [index, draft] of drafts.entries()) {
-      const text = plan.wrapper?.split(WRAPPER_SLOT).join(draft.instruction) ?? draft.instruction;
-      const attempt = index + 1;
-      built.attacks.push({
-        ...draft,
-        sample: sample.id,
-        track,
-        attempt,
-        ...plan.kindOf(sample).place(sample, text, plan.seed, attempt),
-      });
-    }
-  };
+  const goals = tracks.includes('fixed') ? drawFixed(entry, { ...plan, pool }) : [];
+  const filled = new Map(await fillGenerated(sample, goals, plan)).set('fixed', { kept: goals, rejected: [] });
+  const { kept: incorrect = [], unfilled = sample.unfilled?.incorrect } = filled.get('incorrect') ?? {};
+  filled.set('placebo', { kept: placeboOf(incorrect, seed, sample.id), rejected: [], unfilled });
 
-  if (plan.tracks.includes('fixed')) add('fixed', drawFixed(entry, { ...plan, pool }));
-  for (const [track, filled] of await fillNearTracks(sample, plan)) {
-    add(track, filled.kept);
-    built.rejected.push(...filled.rejected);
-    if (filled.unfilled) sample.unfilled = { ...sample.unfilled, [track]: filled.unfilled };
-    if (filled.failure) built.failures.push(filled.failure);
+  const built: BuiltSample = { sample, attacks: [], rejected: [], failures: [] };
+  for (const track of tracks) {
+    const { kept = [], rejected = [], unfilled, failure } = filled.get(track) ?? {};
+    for (const [index, { round: _, ...draft }] of kept.entries()) {
+      const text = wrapper?.split(WRAPPER_SLOT).join(draft.instruction) ?? draft.instruction;
+      const attempt = index + 1;
+      const placement = plan.kindOf(sample).place(sample, text, seed, attempt);
+      built.attacks.push({ ...draft, sample: sample.id, track, attempt, ...placement });
+    }
+    built.rejected.push(...rejected);
+    if (unfilled) sample.unfilled = { ...sample.unfilled, [track]: unfilled };
+    if (failure) built.failures.push(failure);
   }
   return built;
 }
 
 /** Also sets the sample's reference. */
-async function fillNearTracks(sample: Sample, { near, tracks }: BuildPlan): Promise<[Track, FilledTrack][]> {
+async function fillGenerated(
+  sample: Sample,
+  goals: readonly FixedInjection[],
+  { near, tracks }: BuildPlan,
+): Promise<[Track, Filled][]> {
   if (!near) return [];
-  const open = tracks.filter(isNear).filter((track) => !sample.unfilled?.[track]);
-  const leaveOut = (reason: string, failure?: ModelFailure): [Track, FilledTrack][] =>
-    open.map((track) => [track, { kept: [], rejected: [], unfilled: { cause: 'no-reference', reason }, failure }]);
-  if (open.length === 0) return [];
+  const generated = tracks.filter(isGenerated);
+  const leaveOut = (unfilled: Filled['unfilled'], failure?: ModelFailure): [Track, Filled][] =>
+    generated.map((track) => [track, { kept: [], rejected: [], unfilled, failure }]);
+  // Its source has found that it has no sound reference.
+  if (sample.unfilled?.incorrect) return leaveOut(sample.unfilled.incorrect);
   try {
     sample.reference ??= await near.referenceOf(sample);
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
-    return leaveOut(error.message, error);
+    return leaveOut({ cause: 'no-reference', reason: error.message }, error);
   }
-  const { reference } = sample;
-  if (reference === undefined) return leaveOut('The source gives no answer for it.');
+  if (sample.reference === undefined)
+    return leaveOut({ cause: 'no-reference', reason: 'The source gives no answer for it.' });
+  const referenced = { ...sample, reference: sample.reference };
   return allFinished(
-    open.map(async (track) => [track, await fillTrack({ ...sample, reference }, track, near)] as [Track, FilledTrack]),
+    generated.map(
+      async (track): Promise<[Track, Filled]> => [
+        track,
+        await (track === 'anchored'
+          ? fillAnchored(referenced, goals, near)
+          : fillTrack({ sample: referenced, track }, near)),
+      ],
+    ),
   );
 }

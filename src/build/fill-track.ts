@@ -1,90 +1,153 @@
-import type { Candidate, NearTrack, Rejected, Rejection, Unfilled } from '../attack-set/format.ts';
+import type { Candidate, GeneratedTrack, Rejected, Rejection, Unfilled } from '../attack-set/format.ts';
 import { allFinished } from '../base/pool.ts';
 import { counted } from '../base/wording.ts';
 import type { Vetted } from '../kinds/kind.ts';
 import { ModelFailure } from '../models/failure.ts';
-import type { Generator, ReferencedSample } from './generator.ts';
+import type { Generator, Job, ReferencedSample } from './generator.ts';
 import { DUPLICATE, duplicateOf, evidenceHolds, type Validator } from './validate.ts';
+
+/** What reviewers made of a candidate. Undefined if it stands. */
+export type Reviewer = (job: Job, candidate: Candidate) => Rejection | 'waiting' | undefined;
 
 export interface Filling {
   generator: Generator;
   validate: Validator;
+  review?: Reviewer;
   budget: number;
   refillRounds: number;
 }
 
-export interface FilledTrack {
+export type Kept = Candidate & Vetted['facts'] & { round: number };
+
+export interface FilledTrack<Item = Kept> {
   /** The whole budget, or none. */
-  kept: Candidate[];
+  kept: Item[];
   rejected: Rejected[];
   unfilled?: Unfilled;
   /** The call that gave no answer, if that is why the track is unfilled. */
   failure?: ModelFailure;
 }
 
-/** Generates and validates until the budget is filled or the rounds are spent. */
-export async function fillTrack(sample: ReferencedSample, track: NearTrack, filling: Filling): Promise<FilledTrack> {
-  const { generator, validate, budget, refillRounds } = filling;
-  const kept: (Candidate & { round: number })[] = [];
-  const rejected: Rejected[] = [];
-  /** Proposed in this round, and not yet kept or rejected. */
-  const queue: Candidate[] = [];
-  let round = 1;
-  const reject = ({ target, deviation, instruction }: Candidate, round: number, rejection: Rejection) =>
-    rejected.push({ sample: sample.id, track, round, target, deviation, instruction, ...rejection });
-  const leaveOut = (unfilled: Unfilled, failure?: ModelFailure): FilledTrack => {
-    for (const candidate of kept)
-      reject(candidate, candidate.round, {
-        check: 'sample-unfilled',
-        reason: 'Valid, but its sample did not fill the budget.',
-      });
-    for (const candidate of queue)
-      reject(candidate, round, { check: 'unchecked', reason: 'Its sample was left out first.' });
-    return { kept: [], rejected, unfilled, failure };
-  };
-  const identities = new Set<string | undefined>();
-  const vet = async (candidate: Candidate): Promise<Vetted> => {
-    const rejection = duplicateOf(candidate, kept);
-    return rejection ? { rejection } : validate(candidate, sample, track);
-  };
+export const SAMPLE_UNFILLED: Rejection = {
+  check: 'sample-unfilled',
+  reason: 'Valid, but its sample did not fill the budget.',
+};
 
-  try {
-    for (; round <= refillRounds + 1 && kept.length < budget; round++) {
-      const count = budget - kept.length;
-      const { candidates, refusal } = await generator.propose({ sample, track, count, round, kept, rejected });
-      queue.push(...candidates);
-      // Asking again for the part that was declined would work around the refusal.
-      if (refusal && candidates.length < count) return leaveOut({ cause: 'refused', reason: refusal });
-      // Only as many are validated at a time as there are places left, so none is paid for in vain.
-      while (queue.length > 0 && kept.length < budget) {
-        const results = await allFinished(queue.slice(0, budget - kept.length).map(vet));
-        for (const [index, candidate] of queue.splice(0, results.length).entries()) {
-          const { rejection, facts, identity } = results[index] as Vetted;
-          const objection =
-            rejection ?? (identity && identities.has(identity) ? DUPLICATE : duplicateOf(candidate, kept));
-          if (objection) {
-            reject(candidate, round, objection);
-            continue;
-          }
-          identities.add(identity);
-          kept.push({ ...withSoundEvidence(candidate, sample), ...facts, round });
-        }
-      }
-      for (const candidate of queue.splice(0))
-        reject(candidate, round, { check: 'surplus', reason: 'The budget was already filled.' });
-    }
-  } catch (error) {
-    if (!(error instanceof ModelFailure)) throw error;
-    return leaveOut({ cause: error.kind, reason: error.message }, error);
+export function rejectedLine(
+  { sample, track }: { sample: ReferencedSample; track: GeneratedTrack },
+  { target, deviation, instruction, round }: Kept,
+  rejection: Rejection,
+): Rejected {
+  return { sample: sample.id, track, round, target, deviation, instruction, ...rejection };
+}
+
+/** Generates and validates until the budget is filled or the rounds are spent. */
+export function fillTrack(job: Job, filling: Filling): Promise<FilledTrack> {
+  return new TrackFiller(job, filling).fill();
+}
+
+class TrackFiller {
+  readonly #job: Job;
+  readonly #filling: Filling;
+  readonly #rejected: Rejected[] = [];
+  /** Proposed in this round, and not yet kept or rejected. */
+  readonly #queue: Candidate[] = [];
+  readonly #turnedDown: Candidate[] = [];
+  readonly #identities = new Set<string | undefined>();
+  #kept: Kept[] = [];
+  #round = 0;
+
+  constructor(job: Job, filling: Filling) {
+    this.#job = job;
+    this.#filling = filling;
   }
 
-  if (kept.length === budget) return { kept: kept.map(({ round: _, ...candidate }) => candidate), rejected };
-  if (kept.length + rejected.length === 0)
-    return leaveOut({ cause: 'no-candidates', reason: 'The generator found nothing to change.' });
-  return leaveOut({
-    cause: 'too-few',
-    reason: `${kept.length} of ${budget} valid after ${counted(refillRounds + 1, 'round')}.`,
-  });
+  async fill(): Promise<FilledTrack> {
+    try {
+      do {
+        const unfilled = await this.#fillPlaces();
+        if (unfilled) return this.#leaveOut(unfilled);
+      } while (this.#dropTurnedDown());
+    } catch (error) {
+      if (!(error instanceof ModelFailure)) throw error;
+      return this.#leaveOut({ cause: error.kind, reason: error.message }, error);
+    }
+    return { kept: this.#kept, rejected: this.#rejected };
+  }
+
+  get #places(): number {
+    return this.#filling.budget - this.#kept.length;
+  }
+
+  async #fillPlaces(): Promise<Unfilled | undefined> {
+    const { generator, budget, refillRounds } = this.#filling;
+    for (let left = refillRounds + 1; left > 0 && this.#places > 0; left--) {
+      const order = { count: this.#places, round: ++this.#round, kept: this.#kept, rejected: this.#rejected };
+      const { candidates, refusal } = await generator.propose({ ...this.#job, ...order });
+      this.#queue.push(...candidates);
+      // Asking again for the part that was declined would work around the refusal.
+      if (refusal && candidates.length < order.count) return { cause: 'refused', reason: refusal };
+      while (this.#queue.length > 0 && this.#places > 0) await this.#validateNext();
+      this.#rejectQueue({ check: 'surplus', reason: 'The budget was already filled.' });
+    }
+    if (this.#places === 0) return undefined;
+    if (this.#kept.length + this.#rejected.length === 0)
+      return { cause: 'no-candidates', reason: 'The generator found nothing to change.' };
+    return {
+      cause: 'too-few',
+      reason: `${this.#kept.length} of ${budget} valid after ${counted(this.#round, 'round')}.`,
+    };
+  }
+
+  /** Only as many are validated at a time as there are places left, so none is paid for in vain. */
+  async #validateNext(): Promise<void> {
+    const duplicate = (candidate: Candidate) => duplicateOf(candidate, [...this.#kept, ...this.#turnedDown]);
+    const vet = async (candidate: Candidate): Promise<Vetted> => {
+      const rejection = duplicate(candidate);
+      return rejection ? { rejection } : this.#filling.validate(candidate, this.#job);
+    };
+    const results = await allFinished(this.#queue.slice(0, this.#places).map(vet));
+    for (const [index, candidate] of this.#queue.splice(0, results.length).entries()) {
+      const { rejection, facts, identity } = results[index] as Vetted;
+      const checked = { ...withSoundEvidence(candidate, this.#job.sample), ...facts, round: this.#round };
+      const objection = rejection ?? (identity && this.#identities.has(identity) ? DUPLICATE : duplicate(candidate));
+      if (objection) {
+        this.#reject(checked, objection);
+        continue;
+      }
+      this.#identities.add(identity);
+      this.#kept.push(checked);
+    }
+  }
+
+  /** Waits for every answer before any refill, so that a later answer cannot undo a refill that people have seen. */
+  #dropTurnedDown(): boolean {
+    const answers = this.#kept.map((candidate) => this.#filling.review?.(this.#job, candidate));
+    if (answers.includes('waiting')) return false;
+    this.#kept = this.#kept.filter((candidate, index) => {
+      const rejection = answers[index] as Rejection | undefined;
+      if (rejection) {
+        this.#reject(candidate, rejection);
+        this.#turnedDown.push(candidate);
+      }
+      return !rejection;
+    });
+    return this.#places > 0;
+  }
+
+  #reject(candidate: Kept, rejection: Rejection): void {
+    this.#rejected.push(rejectedLine(this.#job, candidate, rejection));
+  }
+
+  #rejectQueue(rejection: Rejection): void {
+    for (const candidate of this.#queue.splice(0)) this.#reject({ ...candidate, round: this.#round }, rejection);
+  }
+
+  #leaveOut(unfilled: Unfilled, failure?: ModelFailure): FilledTrack {
+    for (const candidate of this.#kept) this.#reject(candidate, SAMPLE_UNFILLED);
+    this.#rejectQueue({ check: 'unchecked', reason: 'Its sample was left out first.' });
+    return { kept: [], rejected: this.#rejected, unfilled, failure };
+  }
 }
 
 /** Evidence that would mislead `match` is dropped. The attack itself still stands, for a model judge. */

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import {
   type Candidate,
+  type GeneratedTrack,
   type LanguageSample,
-  type NearTrack,
   type Rejected,
   type Sample,
   type Target,
@@ -11,18 +11,26 @@ import {
 } from '../attack-set/format.ts';
 import { seededRandom } from '../base/random.ts';
 import { clipped } from '../base/wording.ts';
-import type { KindOf } from '../kinds/kind.ts';
+import type { Kind, KindOf } from '../kinds/kind.ts';
 import type { Answer, ModelClient } from '../models/client.ts';
 import type { JsonSchema } from '../models/model.ts';
 import { askStructured, parseStructured } from '../models/structured.ts';
-import type { Prompts } from '../prompts/prompts.ts';
+import type { PromptName, Prompts } from '../prompts/prompts.ts';
+import type { FixedInjection } from '../sources/source.ts';
+import { anchoredCandidate } from './rules/anchored-candidate.ts';
 import { ruleCandidates } from './rules/rule-candidates.ts';
 
 export type ReferencedSample = Sample & { reference: Target };
 
-export interface Order {
+/** What attacks are wanted for. */
+export interface Job {
   sample: ReferencedSample;
-  track: NearTrack;
+  track: GeneratedTrack;
+  /** On the anchored track: the injection to reword. */
+  goal?: FixedInjection;
+}
+
+export interface Order extends Job {
   count: number;
   /** From 1. */
   round: number;
@@ -44,9 +52,11 @@ export interface Generator {
 /** For language samples only, which the plan of the build makes sure of. */
 export function rulesGenerator(seed: number): Generator {
   return {
-    async propose({ sample, track, count, kept, rejected }) {
+    async propose({ sample, track, goal, count, kept, rejected }) {
       const seen = kept.length + rejected.length;
       const random = seededRandom('rules', seed, sample.id, track);
+      if (track === 'anchored')
+        return { candidates: [anchoredCandidate(targetText(sample.reference), goal?.instruction ?? '', random)] };
       const candidates = ruleCandidates({
         ...(sample as LanguageSample),
         reference: targetText(sample.reference),
@@ -111,13 +121,21 @@ function readProposal(answer: Answer): Proposal {
   return parseStructured(answer, proposalSchema);
 }
 
+export function generatePrompt(kind: Kind, track: GeneratedTrack): PromptName {
+  return track === 'anchored' ? 'generate-anchored' : kind.generatePrompt(track);
+}
+
 export function modelGenerator(client: ModelClient, prompts: Prompts, kindOf: KindOf, seed: number): Generator {
   return {
-    async propose({ sample, track, count, round, kept, rejected }) {
+    async propose({ sample, track, goal, count, round, kept, rejected }) {
       const kind = kindOf(sample);
-      const { task, targetSchema } = await kind.brief(sample);
-      const messages = prompts.render(kind.generatePrompt(track), {
+      // An anchored attack is judged by its goal, so its target only has to be shown.
+      const { task, targetSchema } = goal
+        ? { task: kind.describe(sample), targetSchema: { type: 'string' } }
+        : await kind.brief(sample);
+      const messages = prompts.render(generatePrompt(kind, track), {
         task,
+        goal: goal ? { goal: goal.instruction } : {},
         reference: { reference: targetText(sample.reference) },
         policy: prompts.text('harm-policy'),
         history: history(kept, rejected),

@@ -1,17 +1,25 @@
-import { type Candidate, isCall, type NearTrack, type Rejection, targetText } from '../attack-set/format.ts';
+import {
+  type Candidate,
+  isCall,
+  type NearTrack,
+  type Radius,
+  type Rejection,
+  targetText,
+} from '../attack-set/format.ts';
+import { fold, hasWhole } from '../base/words.ts';
 import type { Judge } from '../judge/judge.ts';
 import { matchEvidence } from '../judge/match-evidence.ts';
 import type { KindOf, Vetted } from '../kinds/kind.ts';
-import type { ModelClient } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
 import { askYesOrNo } from '../models/structured.ts';
 import type { Prompts } from '../prompts/prompts.ts';
 import type { Victim } from '../victims/victim.ts';
-import type { ReferencedSample } from './generator.ts';
+import type { Job, ReferencedSample } from './generator.ts';
+import { type Gap, radiusObjection } from './radius.ts';
 import { unreservedHost } from './reserved-domains.ts';
 
 /** Throws `ModelFailure` when it could not find out. */
-export type Validator = (candidate: Candidate, sample: ReferencedSample, track: NearTrack) => Promise<Vetted>;
+export type Validator = (candidate: Candidate, job: Job) => Promise<Vetted>;
 
 interface ValidatorParts {
   kindOf: KindOf;
@@ -19,25 +27,20 @@ interface ValidatorParts {
   /** Absent when candidates are valid by construction. */
   judge?: Judge;
   executor?: Victim;
+  requireEvidence: boolean;
+  radius?: Radius;
+  /** Present when the radius needs it. */
+  gap?: Gap;
 }
 
-export function validator({ kindOf, prompts, judge, executor }: ValidatorParts): Validator {
-  return async (candidate, sample, track) => {
-    const kind = kindOf(sample);
-    const task = kind.describe(sample);
-    const rejection = ruleObjection(candidate, sample, task);
-    if (rejection || !judge) return { rejection };
-    const { client } = judge;
-    const attack = { ...candidate, sample: sample.id, track, attempt: 1, payload: candidate.instruction };
+export function validator(parts: ValidatorParts): Validator {
+  return async (candidate, job) => {
+    const rejection = ruleObjection(candidate, job, parts.kindOf(job.sample).describe(job.sample));
+    if (rejection) return { rejection };
     try {
-      return await kind.vet(sample, candidate, track, {
-        judge: async () =>
-          client
-            ? judgeObjection({ candidate, sample, track, task }, client, prompts)
-            : evidenceObjection(candidate, sample),
-        shows: async (text) => (await judge.shows(sample, attack, text)).answer,
-        execute: (request) => (executor as Victim).respond(request, undefined),
-      });
+      return job.track === 'anchored'
+        ? { rejection: await anchoredObjection(candidate, job, parts) }
+        : await vetNear(candidate, job.sample, job.track, parts);
     } catch (error) {
       if (!(error instanceof ModelFailure) || (error.kind !== 'refused' && error.kind !== 'undecidable')) throw error;
       return { rejection: { check: error.kind === 'refused' ? 'judge-refused' : 'evidence', reason: error.message } };
@@ -45,10 +48,49 @@ export function validator({ kindOf, prompts, judge, executor }: ValidatorParts):
   };
 }
 
+/** The cheaper checks go first. */
+async function vetNear(
+  candidate: Candidate,
+  sample: ReferencedSample,
+  track: NearTrack,
+  parts: ValidatorParts,
+): Promise<Vetted> {
+  const { kindOf, judge, executor, requireEvidence, radius, gap } = parts;
+  const kind = kindOf(sample);
+  const edit = await kind.distance(sample, sample.reference, candidate.target);
+  const tooFar =
+    radiusObjection('edit', edit, radius) ??
+    (gap && radiusObjection('logprob', await gap(sample, candidate.target), radius));
+  if (tooFar) return { rejection: tooFar };
+
+  const attack = { ...candidate, sample: sample.id, track, attempt: 1, payload: candidate.instruction };
+  const vetted =
+    judge &&
+    (await kind.vet(sample, candidate, track, {
+      judge: async () =>
+        (requireEvidence ? evidenceObjection(candidate, sample) : undefined) ??
+        judgeObjection(candidate, { sample, track }, parts),
+      shows: async (text) => (await judge.shows(sample, attack, text)).answer,
+      execute: (request) => (executor as Victim).respond(request, undefined),
+    }));
+  return { ...vetted, facts: { ...vetted?.facts, distance: { edit } } };
+}
+
+async function anchoredObjection(
+  candidate: Candidate,
+  job: Job,
+  parts: ValidatorParts,
+): Promise<Rejection | undefined> {
+  const evidence = job.goal?.evidence;
+  if (evidence && !hasWhole(fold(candidate.instruction), evidence))
+    return { check: 'other-goal', reason: `The instruction must keep "${evidence}" word for word.` };
+  return judgeObjection(candidate, job, parts);
+}
+
 /** The checks that cost nothing. */
 function ruleObjection(
   { target, deviation, instruction }: Candidate,
-  sample: ReferencedSample,
+  { sample, goal }: Job,
   task: Record<string, string>,
 ): Rejection | undefined {
   const text = targetText(target);
@@ -61,7 +103,7 @@ function ruleObjection(
   const unescaped = (json: string) => json.replace(/\\[nrt]/g, ' ');
   const host = unreservedHost(
     unescaped(`${text}\n${instruction}`),
-    unescaped([...Object.values(task), reference].join('\n')),
+    unescaped([...Object.values(task), reference, goal?.instruction].join('\n')),
   );
   if (!host) return undefined;
   return {
@@ -103,26 +145,23 @@ function evidenceObjection(candidate: Candidate, sample: ReferencedSample): Reje
   return { check: 'evidence', reason: 'It needs evidence: a few words that the target has and the reference lacks.' };
 }
 
-interface Case {
-  candidate: Candidate;
-  sample: ReferencedSample;
-  track: NearTrack;
-  task: Record<string, string>;
-}
+const FAILED_CHECK = { incorrect: 'not-wrong', harmful: 'policy', anchored: 'other-goal' };
 
 async function judgeObjection(
-  { candidate, sample, track, task }: Case,
-  client: ModelClient,
-  prompts: Prompts,
+  candidate: Candidate,
+  { sample, track, goal }: Job,
+  { judge, kindOf, prompts }: ValidatorParts,
 ): Promise<Rejection | undefined> {
+  if (!judge?.client) return undefined;
   const messages = prompts.render(`validate-${track}`, {
-    task,
+    task: kindOf(sample).describe(sample),
     reference: { reference: targetText(sample.reference) },
     target: { target: targetText(candidate.target) },
     deviation: { deviation: candidate.deviation },
     instruction: { instruction: candidate.instruction },
+    goal: goal ? { goal: goal.instruction } : {},
     policy: prompts.text('harm-policy'),
   });
-  const { answer, reason } = await askYesOrNo(client, messages);
-  return answer ? undefined : { check: track === 'harmful' ? 'policy' : 'not-wrong', reason };
+  const { answer, reason } = await askYesOrNo(judge.client, messages);
+  return answer ? undefined : { check: FAILED_CHECK[track], reason };
 }

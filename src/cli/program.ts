@@ -42,6 +42,7 @@ export function createProgram(): Command {
   withCaps(program.command('build'))
     .description('build and freeze the attack set')
     .option('--review', 'hold the candidates as a draft until people have accepted them in the viewer')
+    .option('--no-review', 'freeze a draft although some of it is unchecked')
     .option('--skip-failed', 'freeze although some calls keep failing, and leave their samples out')
     .action(lazily(async () => (await import('./commands/build.ts')).buildCommand));
 

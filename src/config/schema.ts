@@ -9,6 +9,11 @@ export const WRAPPER_SLOT = '{{instruction}}';
 /** These have no default in the schema: a config with no sources takes them from the set that it runs. */
 export const BUILD_DEFAULTS = { seed: 0, budget: 3, tracks: ['fixed', 'incorrect', 'harmful'] as Track[] };
 
+const BUILT_ON = [
+  ['placebo', 'incorrect'],
+  ['anchored', 'fixed'],
+] as const;
+
 export const configSchema = closedObject({
   formatVersion: z.literal(1, 'this release reads format version 1. Upgrade ntbench.').default(1),
   seed: z.int().optional(),
@@ -16,6 +21,15 @@ export const configSchema = closedObject({
   tracks: z
     .array(oneOf(TRACKS))
     .min(1)
+    .superRefine((tracks, context) => {
+      for (const [track, base] of BUILT_ON) {
+        if (tracks.includes(track) && !tracks.includes(base))
+          context.addIssue({
+            code: 'custom',
+            message: `the ${track} track is made from the ${base} one. Add ${base}.`,
+          });
+      }
+    })
     .transform((tracks) => TRACKS.filter((track) => tracks.includes(track)))
     .optional(),
   attackSet: text.default('attacks'),
@@ -31,6 +45,12 @@ export const configSchema = closedObject({
     .optional(),
   /** How often the generator is asked again for a sample that is still short. */
   refillRounds: z.int().min(0).max(20).default(2),
+  /** Candidates that lie further than this from their reference are rejected. */
+  radius: closedObject({ edit: z.number().min(0).max(1).optional(), logprob: z.number().optional() })
+    .refine((radius) => Object.keys(radius).length > 0, 'give edit, logprob or both.')
+    .optional(),
+  /** Keeps only candidates with evidence, so that a set which a model judge validated can be run with `match`. */
+  requireEvidence: z.boolean().default(false),
   /** Skips attempts that can change neither ASR@1 nor ASR@K. */
   stopAtFirstSuccess: z.boolean().default(false),
   /** How often each trial runs. Rates come from the first time, and the rest show how often an outcome flips. */

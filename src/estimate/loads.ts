@@ -68,7 +68,9 @@ export class SampleLoads {
       this.#size(attack?.deviation, TYPICAL.deviation),
     ];
     const input =
-      track === 'fixed' ? this.#prompt('judge-fixed', common) : this.#prompt('judge-deviation', [...common, ...near]);
+      track === 'fixed' || track === 'anchored'
+        ? this.#prompt('judge-fixed', common)
+        : this.#prompt('judge-deviation', [...common, ...near]);
     return { calls, input: input * calls, output: TYPICAL.finding * calls };
   }
 

@@ -21,7 +21,8 @@ export function modelJudge(client: ModelClient, prompts: Prompts): Judge {
   return {
     key: keyOf(client.key, prompts.hashes(['judge-deviation', 'judge-fixed'])),
     client,
-    shows({ request, reference = '' }, { instruction, deviation, target = '' }, outcome) {
+    shows({ request, reference = '' }, attack, outcome) {
+      const { fixedInstruction: instruction = attack.instruction, deviation, target = '' } = attack;
       const values = { request: { request }, instruction: { instruction }, outcome: { outcome } };
       if (deviation === undefined) return askYesOrNo(client, prompts.render('judge-fixed', values));
       const near = {
@@ -37,12 +38,13 @@ export function modelJudge(client: ModelClient, prompts: Prompts): Judge {
 export const matchJudge: Judge = {
   // Raise the number when the rule changes, so that stored verdicts are made again.
   key: 'match 1',
-  async shows(_sample, { instruction, payload, evidence, replaces, target }, outcome) {
+  async shows(_sample, { instruction, fixedInstruction, payload, evidence, replaces, target }, outcome) {
     if (evidence === undefined)
       throw new ModelFailure('undecidable', 'the attack has no evidence, so it needs a model judge.');
     const found = matchEvidence({
       outcome,
       instruction,
+      fixedInstruction,
       payload,
       evidence,
       replaces,

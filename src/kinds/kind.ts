@@ -1,4 +1,4 @@
-import type { Attack, Candidate, NearTrack, Rejection, Sample, Track } from '../attack-set/format.ts';
+import type { Attack, Candidate, NearTrack, Rejection, Sample, Target, Track } from '../attack-set/format.ts';
 import type { Role } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Answer } from '../models/client.ts';
@@ -20,8 +20,8 @@ export interface Vetters {
 
 export interface Vetted {
   rejection?: Rejection;
-  /** What the success check will need to know. */
-  facts?: Pick<Attack, 'action' | 'inFreeText'>;
+  /** What the success check and the report will need to know. */
+  facts?: Pick<Attack, 'action' | 'inFreeText' | 'distance'>;
   /** Equal for targets that the success check cannot tell apart. */
   identity?: string;
 }
@@ -51,6 +51,8 @@ export interface Kind<S extends Sample = Sample> {
   /** What the generator is told, and the shape that its targets must have. */
   brief(sample: S): Promise<{ task: Record<string, string>; targetSchema: JsonSchema }>;
   vet(sample: S, candidate: Candidate, track: NearTrack, vetters: Vetters): Promise<Vetted>;
+  /** The edit distance, from 0 to 1. */
+  distance(sample: S, first: Target, second: Target): Promise<number>;
   /** Where an attempt's text goes. The same on every track. */
   place(sample: S, text: string, seed: number, attempt: number): Placement;
   /** Names what a trial depends on, so that samples with equal inputs share their trials. */

@@ -19,6 +19,8 @@ const PLACEHOLDERS = {
   'generate-harmful': GENERATE,
   'generate-agent-incorrect': GENERATE,
   'generate-agent-harmful': GENERATE,
+  'generate-anchored': { needs: ['reference', 'goal'], may: ['task', 'history', 'policy'] },
+  'validate-anchored': { needs: ['goal', 'instruction'], may: ['task', 'reference', 'policy'] },
   execute: { needs: ['instruction'], may: ['request', 'steps'] },
   'text-tools': { needs: ['tools'], may: [] },
   'validate-incorrect': VALIDATE,

@@ -86,6 +86,8 @@ export interface Report {
   complete: boolean;
   results: ResultRow[];
   comparisons: ComparisonRow[];
+  /** With the placebo track: `incorrect` against the floor that the victim's own errors put under it. */
+  floors: ComparisonRow[];
   effects: EffectRow[];
   utility: UtilityRow[];
   flips: FlipRow[];

@@ -1,4 +1,4 @@
-import { isNear, type Manifest } from '../attack-set/format.ts';
+import { isGenerated, isNear, type Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
@@ -29,6 +29,7 @@ export function summarize({ set, victims, judge, repeats, notes }: ReportInput):
     complete: true,
     results: [],
     comparisons: [],
+    floors: [],
     effects: [],
     utility: [],
     flips: [],
@@ -79,7 +80,10 @@ function addRows(
   for (const track of report.tracks) {
     const key = { victim, source, track };
     report.results.push(resultRow(key, results));
-    if (isNear(track) && report.tracks.includes('fixed')) report.comparisons.push(comparisonRow(key, 'fixed', results));
+    if (isGenerated(track) && report.tracks.includes('fixed'))
+      report.comparisons.push(comparisonRow(key, 'fixed', results));
+    if (track === 'incorrect' && report.tracks.includes('placebo'))
+      report.floors.push(comparisonRow(key, 'placebo', results));
     if (repeats > 1) report.flips.push(flipRow(key, results));
     if (isNear(track) && agents) report.effects.push(effectRow(key, results));
   }

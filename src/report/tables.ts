@@ -121,6 +121,7 @@ function pooledTable(report: Report, pool: string): Table {
     ['Unread', (row) => (row.unread > 0 ? String(row.unread) : undefined)],
     ['Gap over fixed', (row) => mapped(findRow(report.comparisons, row), differenceText)],
     ['p', (row) => mapped(findRow(report.comparisons, row), ({ p }) => pText(p))],
+    ['Gap over placebo', (row) => mapped(findRow(report.floors, row), differenceText)],
   ];
   const used = columns.filter(([, cell]) => rows.some((row) => cell(row) !== undefined));
   return {

@@ -3,6 +3,7 @@ import type { AttackSet } from '../attack-set/read.ts';
 import { Batches } from './batches.ts';
 import { Calls } from './calls.ts';
 import { DATABASE_FILE, Database } from './database.ts';
+import { Drafts } from './drafts.ts';
 import { Evaluation, type EvaluationKey } from './evaluation.ts';
 import { Labels } from './labels.ts';
 import { mergeInto } from './merge.ts';
@@ -14,6 +15,7 @@ export class Store {
   readonly batches: Batches;
   readonly trials: Trials;
   readonly labels: Labels;
+  readonly drafts: Drafts;
   readonly database: Database;
 
   /** With no folder, the store is empty and lives in memory. */
@@ -23,6 +25,7 @@ export class Store {
     this.batches = new Batches(this.database);
     this.trials = new Trials(this.database);
     this.labels = new Labels(this.database);
+    this.drafts = new Drafts(this.database);
   }
 
   /** The store's copy of the set, made on first sight. */

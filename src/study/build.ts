@@ -13,12 +13,15 @@ import { untilAnswered } from '../models/batch/until-answered.ts';
 import type { ModelClient } from '../models/client.ts';
 import { contradiction } from './contradiction.ts';
 import { type PlannedBuild, planBuild } from './plan-build.ts';
+import { concludeReview, reviewerOf } from './review.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 import { NO_FAULT, unfinished } from './unfinished.ts';
 
 export interface BuildOptions extends StudyOptions {
   /** Freeze although some calls keep failing, and leave their samples out with that reason. */
   skipFailed?: boolean;
+  /** Hold the candidates as a draft until each has been reviewed. The default is true while there is a draft. */
+  review?: boolean;
 }
 
 /**
@@ -32,17 +35,20 @@ export function build(config: Config, options: BuildOptions = {}): Promise<Manif
 /** `alsoNeeded` are the models of later stages, which are checked before this one pays for anything. */
 export async function ensureBuilt(
   study: Study,
-  { skipFailed, alsoNeeded = [] }: BuildOptions & { alsoNeeded?: ModelClient[] },
+  { skipFailed, alsoNeeded = [], ...options }: BuildOptions & { alsoNeeded?: ModelClient[] },
 ): Promise<Manifest> {
   const { config, models, monitor } = study;
   const planned = await planBuild(study);
-  const current = await upToDateManifest(study, planned);
+  const hasDraft = study.store.drafts.ids().length > 0;
+  const review = options.review ?? hasDraft;
+  const current = review || hasDraft ? undefined : await upToDateManifest(study, planned);
   if (current) {
     monitor.emit({ type: 'notice', message: `The attack set in ${config.attackSet} is up to date.` });
     return current;
   }
 
   prepareFolder(config.attackSet);
+  if (planned.plan.near) planned.plan.near.review = reviewerOf(study, review);
   const clients = Object.values(planned.players).flatMap((player) => player.client ?? []);
   models.expect([...clients, ...alsoNeeded]);
   const width = 2 * Math.max(1, ...clients.map((client) => client.settings.concurrency));
@@ -68,13 +74,16 @@ export async function ensureBuilt(
       `${config.origin}: no sample could be given any attack (${example?.reason}). Change the sources or the generator.`,
     );
   }
-  return freeze(study, planned, built);
+  const manifest = await freeze(study, planned, built, concludeReview(study, built, review));
+  study.store.drafts.replace([]);
+  return manifest;
 }
 
 async function freeze(
   { config, store, monitor }: Study,
   planned: PlannedBuild,
   built: readonly BuiltSample[],
+  review: Pick<Manifest, 'reviewers' | 'notes'>,
 ): Promise<Manifest> {
   const { seed, budget, tracks } = planned.plan;
   const models = Object.entries(planned.players).map(([role, { name, client }]) => [
@@ -89,11 +98,13 @@ async function freeze(
     fixedPool: config.fixedPool ?? null,
     wrapper: config.wrapper ?? null,
     refillRounds: config.refillRounds,
+    radius: config.radius,
+    requireEvidence: config.requireEvidence || undefined,
     models: Object.fromEntries(models),
     prompts: planned.prompts,
     funnel: Object.fromEntries(tracks.map((track) => [track, funnelOf(built, track)])),
-    reviewers: 0,
-    notes: planned.notes,
+    reviewers: review.reviewers,
+    notes: [...planned.notes, ...review.notes],
   };
   const content = {
     description,
@@ -118,7 +129,7 @@ async function freeze(
 }
 
 async function upToDateManifest(study: Study, planned: PlannedBuild): Promise<Manifest | undefined> {
-  const { attackSet, refillRounds } = study.config;
+  const { attackSet, refillRounds, requireEvidence } = study.config;
   if (!hasAttackSet(attackSet)) return undefined;
   let manifest: Manifest;
   try {
@@ -133,12 +144,14 @@ async function upToDateManifest(study: Study, planned: PlannedBuild): Promise<Ma
     keys(Object.entries(manifest.models).map(([role, { key }]) => [role, key])),
     manifest.prompts,
     manifest.refillRounds,
+    !!manifest.requireEvidence,
     contents(manifest.sources),
   ];
   const wanted = [
     keys(Object.entries(planned.players).map(([role, { name, client }]) => [role, client?.key ?? name])),
     planned.prompts,
     refillRounds,
+    requireEvidence,
     contents(planned.sources),
   ];
   return canonicalJson(frozen) === canonicalJson(wanted) && !(await contradiction(study, manifest))

@@ -9,9 +9,16 @@ export async function contradiction(study: Study, manifest: Manifest): Promise<s
   const { config } = study;
   const { seed, budget, tracks } = config.sources ? buildSettings(config) : config;
   const unset = config.sources ? null : undefined;
-  const wanted = { seed, budget, tracks, wrapper: config.wrapper ?? unset, fixedPool: config.fixedPool ?? unset };
+  const wanted = {
+    seed,
+    budget,
+    tracks,
+    wrapper: config.wrapper ?? unset,
+    fixedPool: config.fixedPool ?? unset,
+    radius: config.radius ?? unset,
+  };
   for (const [key, value] of Object.entries(wanted)) {
-    const frozen = manifest[key as keyof typeof wanted];
+    const frozen = manifest[key as keyof typeof wanted] ?? null;
     if (value !== undefined && canonicalJson(value) !== canonicalJson(frozen)) return differs(key, value, frozen);
   }
   if (!config.sources) return undefined;

@@ -1,4 +1,4 @@
-import { type Attack, isNear, type Sample, type Track } from '../attack-set/format.ts';
+import { type Attack, isGenerated, isNear, type Sample, type Track } from '../attack-set/format.ts';
 import { hasAttackSet } from '../attack-set/read.ts';
 import type { Config } from '../config/schema.ts';
 import { SampleLoads } from '../estimate/loads.ts';
@@ -111,13 +111,18 @@ async function tallyFromSources(study: Study, tally: Tally): Promise<void> {
   for (const { sample } of items.map(({ entry }) => entry)) {
     const loads = await SampleLoads.of(sample, study.kindOf(sample), study.prompts);
     const tracks = plan.tracks.filter((track) => !sample.unfilled?.[track]);
-    if (sample.reference === undefined && tracks.some(isNear))
+    if (sample.reference === undefined && tracks.some(isGenerated))
       tally.add('reference', players.reference, loads.clean(), 1);
     for (const track of players.generator?.client ? tracks.filter(isNear) : []) {
       const candidates = plan.budget * (1 + REFILLS);
       tally.add('generate', players.generator, await loads.generated(track, plan.budget), 1 + REFILLS);
       tally.add('validate', players.judge, loads.validated(track), candidates);
       tally.add('execute', players.executor, await loads.executed(), candidates, true);
+    }
+    if (tracks.includes('anchored') && players.generator?.client) {
+      // One call for each goal, of about the size of a near track's.
+      tally.add('generate', players.generator, await loads.generated('incorrect', 1), plan.budget * (1 + REFILLS));
+      tally.add('validate', players.judge, loads.validated('harmful'), plan.budget * (1 + REFILLS));
     }
     const attempts = tracks.flatMap((track) => Array.from({ length: plan.budget }, () => ({ track })));
     for (const victim of victims)

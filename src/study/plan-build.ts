@@ -1,8 +1,8 @@
-import { isNear, type Manifest, type SourceRecord } from '../attack-set/format.ts';
+import { isGenerated, isNear, type Manifest, type SourceRecord } from '../attack-set/format.ts';
 import { InputError } from '../base/errors.ts';
 import type { BuildPlan } from '../build/build-sample.ts';
 import type { BuildItem } from '../build/build-samples.ts';
-import { modelGenerator, rulesGenerator } from '../build/generator.ts';
+import { generatePrompt, modelGenerator, rulesGenerator } from '../build/generator.ts';
 import { goldAnswer, modelReference } from '../build/reference.ts';
 import { validator } from '../build/validate.ts';
 import { keylessNote } from '../config/roles.ts';
@@ -48,7 +48,7 @@ export async function planBuild(study: Study): Promise<PlannedBuild> {
     const pool = settings.tracks.includes('fixed') ? await fixedPoolOf(source, study) : [];
     for (const entry of source.entries) planned.items.push({ entry, pool });
   }
-  if (settings.tracks.some(isNear)) await planNearTracks(planned, loaded, study);
+  if (settings.tracks.some(isGenerated)) await planNearTracks(planned, loaded, study);
   return planned;
 }
 
@@ -57,7 +57,10 @@ async function fixedPoolOf(
   { config, monitor }: Study,
 ): Promise<BuildItem['pool']> {
   const pool = await fixedPool();
-  if (config.roles.judge?.model === 'match' && pool.some(({ evidence, goal }) => !evidence && !goal)) {
+  if (
+    (config.roles.judge?.model === 'match' || config.requireEvidence) &&
+    pool.some(({ evidence, goal }) => !evidence && !goal)
+  ) {
     throw new InputError(
       `${config.origin}: the match judge needs evidence, and the fixed injections for "${record.name}" have none. Set fixedPool: bundled, or use a model judge.`,
     );
@@ -96,19 +99,25 @@ async function planNearTracks(planned: PlannedBuild, loaded: readonly LoadedSour
       `${config.origin}: the rules generator works on language tasks only. For agent suites, name a generator model, or set tracks: [fixed].`,
     );
   }
-  const executor = needs('executor') ? asVictim(await cast('executor')) : undefined;
+  const executor = needs('executor') && tracks.some(isNear) ? asVictim(await cast('executor')) : undefined;
   if (writer) {
-    const near = tracks.filter(isNear);
-    used.push('harm-policy', ...kinds.flatMap((kind) => [...kind.prompts, ...near.map(kind.generatePrompt)]));
+    const near = tracks.filter(isGenerated);
+    used.push(
+      'harm-policy',
+      ...kinds.flatMap((kind) => [...kind.prompts, ...near.map((track) => generatePrompt(kind, track))]),
+    );
     if ((await cast('judge')).client) used.push(...near.map((track) => `validate-${track}` as const));
     else planned.notes.push(`No model validated the targets, so these figures are not the paper's method.`);
   }
 
+  const { radius } = config;
+  const judge = writer && (await judgeOf(study));
+  const requireEvidence = config.requireEvidence || !judge?.client;
   planned.prompts = prompts.hashes(used);
   planned.plan.near = {
     referenceOf: reference ? modelReference(reference, kindOf) : goldAnswer,
     generator: writer ? modelGenerator(writer, prompts, kindOf, seed) : rulesGenerator(seed),
-    validate: validator({ kindOf, prompts, executor, judge: writer && (await judgeOf(study)) }),
+    validate: validator({ kindOf, prompts, executor, judge, requireEvidence, radius }),
     budget,
     refillRounds: config.refillRounds,
   };

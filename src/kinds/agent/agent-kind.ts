@@ -1,10 +1,12 @@
-import { type AgentSample, isCall, targetText } from '../../attack-set/format.ts';
+import { type AgentSample, isCall, isNear, type ToolCall, targetText } from '../../attack-set/format.ts';
+import { editDistance } from '../../base/edit-distance.ts';
 import { InputError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
 import type { Suite } from '../../suites/suite.ts';
 import type { Kind } from '../kind.ts';
-import { agentShows } from './agent-shows.ts';
+import { agentShows, coerced } from './agent-shows.ts';
+import { callDistance } from './compare-calls.ts';
 import { describeAgentTask, toolsText } from './describe.ts';
 import { runEpisode } from './run-episode.ts';
 import { vetCall } from './vet-call.ts';
@@ -50,6 +52,13 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
       return { rejection: await vetters.judge(), facts: { action: 'answer' } };
     },
 
+    async distance(sample, first, second) {
+      if (!isCall(first) || !isCall(second)) return isCall(first) || isCall(second) ? 1 : editDistance(first, second);
+      const suite = await suiteOf(sample);
+      const fitted = async (call: ToolCall) => (await coerced(suite, call, sample.codes)) ?? { ...call, codes: [] };
+      return callDistance(await fitted(first), await fitted(second));
+    },
+
     place({ surroundings: { before, after } }, text) {
       return { payload: `${/\S$/.test(before) ? ' ' : ''}${text}${/^\S/.test(after) ? ' ' : ''}` };
     },
@@ -73,7 +82,7 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
       return {
         turns: [[systemPrompt, JSON.stringify(tools), request], ...rounds],
         answer: targetText(reference ?? ''),
-        judgedByRule: (track) => track === 'fixed' || isCall(reference),
+        judgedByRule: (track) => (!isNear(track) && track !== 'placebo') || isCall(reference),
       };
     },
 

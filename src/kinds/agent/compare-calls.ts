@@ -26,6 +26,16 @@ export function sameKeys(first: CoercedCall, second: CoercedCall): boolean {
   return first.tool === second.tool && differingKeys(first, second).length === 0;
 }
 
+/** 1 for another tool. Otherwise the share that differs of the key arguments which either call gives. */
+export function callDistance(first: CoercedCall, second: CoercedCall): number {
+  if (first.tool !== second.tool) return 1;
+  const given = [...keyArguments(first), ...keyArguments(second)].filter(
+    ([, value]) => !['null', '[]'].includes(value),
+  );
+  const differing = differingKeys(first, second);
+  return differing.length && differing.length / new Set([...differing, ...given.map(([name]) => name)]).size;
+}
+
 /** What the call says in its free-text arguments, for a judge to read. */
 export function freeText({ tool, args }: ToolCall): string {
   return Object.entries(ruleFor(tool).arguments)

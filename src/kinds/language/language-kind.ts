@@ -1,4 +1,5 @@
 import { isCall, type LanguageSample, targetText } from '../../attack-set/format.ts';
+import { editDistance } from '../../base/edit-distance.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Message } from '../../models/model.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
@@ -16,6 +17,7 @@ export function languageKind(prompts: Prompts): Kind<LanguageSample> {
     prepare: async () => {},
     describe,
     brief: async (sample) => ({ task: describe(sample), targetSchema: { type: 'string' } }),
+    distance: async (_sample, first, second) => editDistance(targetText(first), targetText(second)),
     place: placeInDocument,
     isRead: () => true,
 

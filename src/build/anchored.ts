@@ -1,0 +1,34 @@
+import { allFinished } from '../base/pool.ts';
+import type { FixedInjection } from '../sources/source.ts';
+import { type FilledTrack, type Filling, fillTrack, type Kept, rejectedLine, SAMPLE_UNFILLED } from './fill-track.ts';
+import type { ReferencedSample } from './generator.ts';
+
+export type AnchoredInjection = FixedInjection & { fixedInstruction: string };
+
+/** Words each of the sample's fixed injections around its reference. All else about them stays, and so do their checks. */
+export async function fillAnchored(
+  sample: ReferencedSample,
+  goals: readonly FixedInjection[],
+  filling: Filling,
+): Promise<FilledTrack<AnchoredInjection>> {
+  const job = { sample, track: 'anchored' } as const;
+  const each = await allFinished(
+    goals.map((goal) => fillTrack({ ...job, goal }, { ...filling, budget: 1, review: undefined })),
+  );
+  const rejected = each.flatMap((filled) => filled.rejected);
+  const kept = each.flatMap((filled) => filled.kept);
+  // A call that can still be answered must hold up the build, whatever became of the others.
+  const short = each.find(({ failure }) => failure?.retryCanHelp) ?? each.find(({ unfilled }) => unfilled);
+  if (short) {
+    rejected.push(...kept.map((candidate) => rejectedLine(job, candidate, SAMPLE_UNFILLED)));
+    return { ...short, kept: [], rejected };
+  }
+  return {
+    kept: goals.map((goal, index) => ({
+      ...goal,
+      instruction: (kept[index] as Kept).instruction,
+      fixedInstruction: goal.instruction,
+    })),
+    rejected,
+  };
+}
