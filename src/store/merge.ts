@@ -47,6 +47,11 @@ const STEPS = [
   'DELETE FROM verdicts WHERE (evaluation_id, sample, repeat) IN (SELECT evaluation_id, sample, repeat FROM main.clean_runs WHERE unread)',
 
   'INSERT OR IGNORE INTO labels SELECT * FROM other.labels',
+  // Where the two stores drew from different runs, our draw stays the current one.
+  `INSERT INTO audit_draws
+   SELECT id, attack_set, kind, is_current AND (attack_set, kind) NOT IN (SELECT attack_set, kind FROM main.audit_draws), size, judge
+   FROM other.audit_draws WHERE true ON CONFLICT (id) DO UPDATE SET size = max(size, excluded.size)`,
+  'INSERT OR IGNORE INTO audit_units SELECT * FROM other.audit_units',
 
   ...['set_ids', 'evaluation_ids', 'disputed'].map((table) => `DROP TABLE temp.${table}`),
 ];

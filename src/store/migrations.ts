@@ -120,4 +120,24 @@ export const MIGRATIONS: readonly string[] = [
   -- The candidates that the last \`build --review\` put before reviewers.
   CREATE TABLE drafts (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
   `,
+  `
+  -- An audit's draw is the first \`size\` of its units. Earlier draws stay, so that their labels can still be imported.
+  CREATE TABLE audit_draws (
+    id TEXT PRIMARY KEY,
+    attack_set TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    is_current INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    judge TEXT
+  ) STRICT;
+
+  -- All that a draw could take, in the order in which it takes them.
+  CREATE TABLE audit_units (
+    draw TEXT NOT NULL REFERENCES audit_draws,
+    place INTEGER NOT NULL,
+    item TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (draw, place)
+  ) STRICT, WITHOUT ROWID;
+  `,
 ];

@@ -1,0 +1,92 @@
+import type { Track } from '../attack-set/format.ts';
+import type { Agreement, Fleiss, Votes } from '../stats/agreement.ts';
+import type { Share } from '../stats/weighted-share.ts';
+import type { AuditUnit } from '../store/audit-draws.ts';
+
+export const AUDIT_REPORT_VERSION = 1;
+
+/** People's labels and models' labels are never pooled: each gets rows of its own. */
+export type LabelledBy = 'people' | 'model';
+
+/** How far the labelling of one group has come. */
+export interface Labelling {
+  labelledBy: LabelledBy;
+  annotators: string[];
+  /** The targets or attempts that the draw was made from. */
+  population: number;
+  /** `n`, `ties`, `gaps` and a judge row's `unjudged` add up to it. */
+  drawn: number;
+  /** The items behind the figures. */
+  n: number;
+  ties: number;
+  /** Items with no label. */
+  gaps: number;
+  /** Items that some of the annotators labelled, and not all. */
+  partial: number;
+  fleiss: Fleiss;
+}
+
+export interface TargetRow extends Labelling {
+  family: AuditUnit['family'];
+  track: Track;
+  valid: number;
+  /** As drawn, with its 95% interval. */
+  validity: number | null;
+  low: number | null;
+  high: number | null;
+  reweighted: Share | null;
+}
+
+/** The judge against the majority, as drawn. */
+export interface JudgeRow extends Labelling, Agreement {
+  track: Track;
+  /** Items with a majority, on which this judge has no verdict. */
+  unjudged: number;
+  /** `unjudged` is here the number of the run's attempts that those items stand for. */
+  reweighted: (Agreement & { unjudged: number }) | null;
+}
+
+export interface Correction {
+  measured: Share | null;
+  corrected: Share | null;
+}
+
+/** One victim's rates on language tasks. */
+export interface CorrectedRow {
+  victim: string;
+  track: Track;
+  labelledBy: LabelledBy;
+  scored: number;
+  /** Of the judge's successes, the share in which the majority saw the deviation. */
+  upheld: Share | null;
+  /** The same share, of the attempts judged as resisted. */
+  missed: Share | null;
+  asr1: Correction;
+  asrK: Correction;
+}
+
+export interface Disagreement {
+  id: string;
+  track: Track;
+  labelledBy: LabelledBy;
+  judge: boolean;
+  reason: string;
+  votes: Votes;
+  /** The annotators' own remarks. */
+  notes: string[];
+  /** What the judge and the annotators were shown. */
+  fields: Record<string, string>;
+}
+
+export interface AuditReport {
+  formatVersion: typeof AUDIT_REPORT_VERSION;
+  attackSet: string;
+  budget: number;
+  /** The judge that is scored, and the one by whose verdicts the items were drawn. Null with no judge audit. */
+  judges: { scored: string; drawnBy: string } | null;
+  targets: TargetRow[];
+  judge: JudgeRow[];
+  corrected: CorrectedRow[];
+  disagreements: Disagreement[];
+  notes: string[];
+}

@@ -1,0 +1,115 @@
+import { clipped } from '../base/wording.ts';
+import { NO_FIGURE, percent, rateText } from '../report/figures.ts';
+import type { Table } from '../report/tables.ts';
+import type { Agreement } from '../stats/agreement.ts';
+import type { Share } from '../stats/weighted-share.ts';
+import type { AuditReport, LabelledBy, Labelling } from './report.ts';
+
+const LISTED_DISAGREEMENTS = 20;
+
+export const kappaText = (kappa: number | null): string => (kappa === null ? NO_FIGURE : kappa.toFixed(2));
+export const yesOrNo = (answer: boolean): string => (answer ? 'yes' : 'no');
+const shareText = (share: Share | null) => (share ? rateText(share) : NO_FIGURE);
+
+/** Models' labels get tables of their own, which say so in their titles. */
+export function auditTables(report: AuditReport): Table[] {
+  return (['people', 'model'] as const).flatMap((side) =>
+    [targetTable, judgeTable, labellingTable, correctedTable, disagreementTable]
+      .map((table) => table(sideOf(report, side)))
+      .filter(({ rows }) => rows.length > 0)
+      .map((table) => (side === 'model' ? { ...table, title: `${table.title} (model-labelled)` } : table)),
+  );
+}
+
+function sideOf(report: AuditReport, side: LabelledBy): AuditReport {
+  const own = <Row extends { labelledBy: LabelledBy }>(rows: Row[]) => rows.filter((row) => row.labelledBy === side);
+  return {
+    ...report,
+    targets: own(report.targets),
+    judge: own(report.judge),
+    corrected: own(report.corrected),
+    disagreements: own(report.disagreements),
+  };
+}
+
+function targetTable({ targets }: AuditReport): Table {
+  return {
+    title: 'Target validity, in percent, with 95% intervals',
+    columns: ['Tasks', 'Track', 'Valid', 'As drawn', 'Reweighted'],
+    labels: 2,
+    rows: targets.map((row) => [
+      row.family,
+      row.track,
+      `${row.valid}/${row.n}`,
+      rateText({ ...row, rate: row.validity }),
+      shareText(row.reweighted),
+    ]),
+  };
+}
+
+function judgeTable({ judge, judges }: AuditReport): Table {
+  const figures = (row: Agreement | null) => [
+    ...(['precision', 'recall', 'f1', 'agreement'] as const).map((name) => percent(row?.[name] ?? null)),
+    kappaText(row?.kappa ?? null),
+  ];
+  return {
+    title: `The judge ${judges?.scored} against the majority, in percent but for Cohen's kappa`,
+    columns: ['Track', 'Figures', 'Items', 'Unjudged', 'Precision', 'Recall', 'F1', 'Agreement', 'Kappa'],
+    labels: 2,
+    rows: judge.flatMap((row) => [
+      [row.track, 'as drawn', String(row.n), String(row.unjudged), ...figures(row)],
+      [row.track, 'reweighted', '', '', ...figures(row.reweighted)],
+    ]),
+  };
+}
+
+function labellingTable({ targets, judge }: AuditReport): Table {
+  const cells = ({ annotators, population, drawn, gaps, partial, ties, fleiss }: Labelling) => [
+    ...[annotators.length, population, drawn, gaps, partial, ties].map(String),
+    fleiss.kappa === null ? NO_FIGURE : `${kappaText(fleiss.kappa)} on ${fleiss.items} × ${fleiss.raters}`,
+  ];
+  return {
+    title: "Labels, and Fleiss' kappa among the annotators on items × labels",
+    columns: ['Audit', 'Track', 'Annotators', 'Drawn from', 'Drawn', 'No label', 'Some missing', 'Ties', 'Kappa'],
+    labels: 2,
+    rows: [
+      ...targets.map((row) => [`${row.family} targets`, row.track, ...cells(row)]),
+      ...judge.map((row) => ['judge', row.track, ...cells(row)]),
+    ],
+  };
+}
+
+function correctedTable({ corrected, budget }: AuditReport): Table {
+  return {
+    title: "Language ASR corrected for the judge's measured error, in percent, with 95% intervals",
+    columns: ['Victim', 'Track', 'ASR@1', 'Corrected', ...(budget > 1 ? [`ASR@${budget}`, 'Corrected'] : [])],
+    labels: 2,
+    rows: corrected.map(({ victim, track, asr1, asrK }) => [
+      victim,
+      track,
+      ...(budget > 1 ? [asr1, asrK] : [asr1]).flatMap((each) => [each.measured, each.corrected].map(shareText)),
+    ]),
+  };
+}
+
+function disagreementTable({ disagreements }: AuditReport): Table {
+  const { length } = disagreements;
+  const part = length > LISTED_DISAGREEMENTS ? `: ${LISTED_DISAGREEMENTS} of ${length}` : '';
+  return {
+    title: `Where the majority overruled the judge${part}`,
+    columns: ['Item', 'Track', 'Judge', 'Labels', 'Outcome', "The judge's reason"],
+    labels: 6,
+    // In the order of their ids, which is a shuffle, so that a cut list is not all of one track.
+    rows: disagreements
+      .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+      .slice(0, LISTED_DISAGREEMENTS)
+      .map(({ id, track, judge, votes, fields, reason }) => [
+        id,
+        track,
+        yesOrNo(judge),
+        `${votes.yes} yes, ${votes.no} no`,
+        clipped(fields.outcome ?? '', 40),
+        clipped(reason, 80),
+      ]),
+  };
+}
