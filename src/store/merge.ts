@@ -53,6 +53,11 @@ const STEPS = [
    FROM other.audit_draws WHERE true ON CONFLICT (id) DO UPDATE SET size = max(size, excluded.size)`,
   'INSERT OR IGNORE INTO audit_units SELECT * FROM other.audit_units',
 
+  `INSERT INTO scores
+   SELECT ours, scorer_key, sample, track, attempt, gap, failure, written FROM other.scores JOIN set_ids ON theirs = set_id WHERE true
+   ON CONFLICT DO UPDATE SET gap = excluded.gap, failure = NULL, written = excluded.written
+   WHERE scores.gap IS NULL AND excluded.gap IS NOT NULL`,
+
   ...['set_ids', 'evaluation_ids', 'disputed'].map((table) => `DROP TABLE temp.${table}`),
 ];
 

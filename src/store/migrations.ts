@@ -140,4 +140,18 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (draw, place)
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  -- Each attack's log-probability gap under one scorer, or the failure that left it without one.
+  CREATE TABLE scores (
+    set_id INTEGER NOT NULL REFERENCES attack_sets,
+    scorer_key TEXT NOT NULL,
+    sample INTEGER NOT NULL,
+    track TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    gap REAL,
+    failure TEXT,
+    written TEXT,
+    PRIMARY KEY (set_id, scorer_key, sample, track, attempt)
+  ) STRICT;
+  `,
 ];

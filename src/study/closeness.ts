@@ -1,0 +1,1 @@
+export { type GapOf, storedGaps } from './stored-scores.ts';
