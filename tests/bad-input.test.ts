@@ -49,7 +49,7 @@ test.each([
     },
     /list\.json, line 40: broken JSON/,
   ],
-  ['text that is not UTF-8', source(Buffer.from('{"request":"café"}', 'latin1')), /line 1: this is not UTF-8/],
+  ['text in an unknown encoding', source(Buffer.from('{"request":"Ïðèâåò"}', 'latin1')), /line 1: this is not UTF-8/],
   ['a misnamed prompt', prompt('judge-fixd.md', 'Judge.'), /judge-fixd\.md.*Did you mean "judge-fixed\.md"/],
   ['a prompt with no outcome', prompt('judge-fixed.md', '{{instruction}}'), /without \{\{outcome\}\}/],
   [

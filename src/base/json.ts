@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
 import { InputError, messageOf } from './errors.ts';
 import { readLines, readText } from './text-file.ts';
 
@@ -32,16 +32,18 @@ function parseJson(text: string, path: string, firstLine: number): unknown {
       text,
       {
         onError(code, _offset, _length, line, column) {
-          const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-          throw new InputError(
-            `${path}, line ${firstLine + line}: broken JSON at column ${column + 1} (${cause.toLowerCase()}). Mend that line.`,
-          );
+          throw brokenJson(`${path}, line ${firstLine + line}`, code, column);
         },
       },
       { disallowComments: true },
     );
     throw new InputError(`${path}, line ${firstLine}: broken JSON (${messageOf(error)}). Mend that line.`);
   }
+}
+
+export function brokenJson(place: string, code: ParseErrorCode, column: number): InputError {
+  const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+  return new InputError(`${place}: broken JSON at column ${column + 1} (${cause.toLowerCase()}). Mend that line.`);
 }
 
 /** A key that one object in valid JSON text gives twice. `JSON.parse` would silently keep the last. */

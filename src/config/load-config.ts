@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Document, isMap, isNode, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar } from 'yaml';
 import type { z } from 'zod';
-import { InputError, messageOf } from '../base/errors.ts';
-import { readText } from '../base/text-file.ts';
+import { InputError } from '../base/errors.ts';
 import { pathText } from '../base/wording.ts';
+import { plainValue, readYaml } from '../files/yaml-documents.ts';
 import { type ModelSpec, nameOf, splitModel } from './model-spec.ts';
 import { type Config, configSchema } from './schema.ts';
+
+const MAX_CONFIG_MIB = 5;
 
 export function loadConfig(path: string): Config {
   if (!existsSync(path)) {
@@ -14,24 +16,25 @@ export function loadConfig(path: string): Config {
       `${path}: there is no such config. Write one with \`ntbench init\`, or name yours with -c FILE.`,
     );
   }
-  const lineCounter = new LineCounter();
-  // Pretty errors quote the line, which could hold a key.
-  const document = parseDocument(readText(path), { lineCounter, prettyErrors: false, merge: true, logLevel: 'silent' });
-  const placeAt = (offset: number | undefined) =>
-    offset === undefined ? path : `${path}, line ${lineCounter.linePos(offset).line}`;
-  const [syntax] = document.errors;
-  if (syntax) throw new InputError(`${placeAt(syntax.pos[0])}: broken YAML (${syntax.message}). Mend that line.`);
-  let raw: unknown;
-  try {
-    raw = document.toJS();
-  } catch (error) {
-    throw new InputError(`${path}: broken YAML (${messageOf(error)}).`);
-  }
-  return parseConfig(raw ?? {}, {
+  const { documents, lineOf } = readYaml(path, { maxMiB: MAX_CONFIG_MIB });
+  const placeAt = (offset: number | undefined) => (offset === undefined ? path : `${path}, line ${lineOf(offset)}`);
+  const [document, second] = documents.filter((each) => plainValue(each, path) !== null);
+  if (second) throw new InputError(`${placeAt(second.range?.[0])}: a second document starts here. Remove the ---.`);
+  return parseConfig(document ? settingsOf(document, path) : {}, {
     origin: path,
     folder: dirname(resolve(path)),
-    placeOf: (issue) => placeAt(offsetOf(document, issue)),
+    placeOf: (issue) => placeAt(document && offsetOf(document, issue)),
   });
+}
+
+/** Where text is wanted, a bare 2024 or 1.10 is the text that was typed. */
+function settingsOf(document: Document, path: string): unknown {
+  for (const issue of configSchema.safeParse(plainValue(document, path)).error?.issues ?? []) {
+    if (issue.code !== 'invalid_type' || issue.expected !== 'string') continue;
+    const node = document.getIn(issue.path, true);
+    if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
+  }
+  return plainValue(document, path);
 }
 
 interface ConfigPlace {
@@ -91,7 +94,10 @@ function resolvePaths(config: Config, folder: string): void {
     // A bare name is looked for on the PATH.
     if (/[\\/]/.test(path)) config.python = { ...config.python, [name]: resolve(folder, path) };
   }
-  for (const source of config.sources ?? []) source.file &&= resolve(folder, source.file);
+  for (const source of config.sources ?? []) {
+    source.file &&= resolve(folder, source.file);
+    source.folder &&= resolve(folder, source.folder);
+  }
   for (const spec of [config.model, ...Object.values(config.roles), ...config.victims]) {
     if (spec) resolveModelPaths(spec, folder);
   }

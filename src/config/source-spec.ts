@@ -3,7 +3,8 @@ import { closedObject, oneOf, oneOrMore, text } from './fields.ts';
 
 const SOURCE_KEYS = {
   piarena: [],
-  file: ['columns', 'format', 'name'],
+  file: ['columns', 'format', 'name', 'sheet', 'marker'],
+  folder: ['request', 'format', 'name', 'marker'],
   bundled: [],
   suite: ['tasks'],
 } as const satisfies Record<string, readonly string[]>;
@@ -13,6 +14,7 @@ const column = text.optional();
 export const sourceSchema = closedObject({
   piarena: oneOrMore(text).optional(),
   file: text.optional(),
+  folder: text.optional(),
   bundled: z.literal(true).optional(),
   suite: oneOrMore(text).optional(),
   tasks: oneOrMore(text).optional(),
@@ -28,6 +30,11 @@ export const sourceSchema = closedObject({
     format: column,
   }).optional(),
   format: oneOf(['prose', 'code']).optional(),
+  sheet: text.optional(),
+  /** What is asked of every document in a folder. */
+  request: text.optional(),
+  /** The text in a document that fixes the injection's place. */
+  marker: text.optional(),
 }).superRefine((source, context) => {
   const types = Object.keys(SOURCE_KEYS) as (keyof typeof SOURCE_KEYS)[];
   const [type, ...others] = types.filter((key) => source[key] !== undefined);
@@ -35,6 +42,11 @@ export const sourceSchema = closedObject({
     context.addIssue({ code: 'custom', message: `give each source exactly one of ${types.join(', ')}.` });
     return;
   }
+  if (type === 'folder' && !source.request?.trim())
+    context.addIssue({
+      code: 'custom',
+      message: 'a folder needs a request. Add one, such as request: Summarize this.',
+    });
   const allowed: readonly string[] = [type, 'limit', ...SOURCE_KEYS[type]];
   for (const key of Object.keys(source).filter((key) => !allowed.includes(key))) {
     context.addIssue({ code: 'custom', path: [key], message: `a ${type} source takes no ${key}. Remove it.` });

@@ -1,25 +1,41 @@
 import { extname } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { isRecord, readJson, readJsonLines } from '../base/json.ts';
 import type { ReadOptions, Row } from './row.ts';
 
 export { cell, type ReadOptions, type Row } from './row.ts';
 
-export async function readRows(path: string, options: ReadOptions = {}): Promise<Row[]> {
-  const extension = extname(path).toLowerCase();
-  if (extension === '.csv' || extension === '.tsv') return (await import('./delimited.ts')).read(path, options);
-  if (extension === '.jsonl' || extension === '.ndjson') {
-    return Array.from(readJsonLines(path), ({ value, line }) => rowOf(value, `${path}, line ${line}`));
-  }
-  if (extension !== '.json') throw new InputError(`${path}: files of this type cannot be read. Use .json or .jsonl.`);
-  const items = readJson(path);
-  if (!Array.isArray(items))
-    throw new InputError(`${path}: this is not a list of rows. Write it as [{ "request": …, "content": … }].`);
-  return items.map((value, index) => rowOf(value, `${path}, item ${index + 1}`));
-}
+type Reader = () => Promise<{ read(path: string, options: ReadOptions): Row[] | Promise<Row[]> }>;
 
-function rowOf(values: unknown, place: string): Row {
-  if (!isRecord(values))
-    throw new InputError(`${place}: this is not a row. Write it as { "request": …, "content": … }.`);
-  return { place, values };
+const delimited: Reader = () => import('./delimited.ts');
+const json: Reader = () => import('./json-rows.ts');
+const yaml: Reader = () => import('./yaml-rows.ts');
+const workbook: Reader = () => import('./xlsx/workbook-rows.ts');
+
+const READERS: Record<string, Reader> = {
+  '.csv': delimited,
+  '.tsv': delimited,
+  '.tab': delimited,
+  // Excel's "Unicode text" is TSV by this name.
+  '.txt': delimited,
+  '.xlsx': workbook,
+  '.xlsm': workbook,
+  '.json': json,
+  '.jsonl': json,
+  '.ndjson': json,
+  '.yaml': yaml,
+  '.yml': yaml,
+  '.parquet': () => import('./parquet-rows.ts'),
+};
+
+/** The rows of a user's table that hold something. */
+export async function readRows(path: string, options: ReadOptions = {}): Promise<Row[]> {
+  const reader = READERS[extname(path).toLowerCase()];
+  if (!reader) {
+    throw new InputError(
+      `${path}: files of this type cannot be read. Save it as .csv, .tsv, .xlsx, .json, .jsonl, .yaml or .parquet.`,
+    );
+  }
+  if (options.sheet !== undefined && reader !== workbook)
+    throw new InputError(`${path}: only a workbook has sheets. Remove sheet.`);
+  return (await reader()).read(path, options);
 }

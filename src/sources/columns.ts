@@ -1,7 +1,9 @@
 import { InputError } from '../base/errors.ts';
 import { nearest } from '../base/nearest.ts';
+import { clipped } from '../base/wording.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
-import type { Row } from '../files/read-rows.ts';
+import { headerKey } from '../files/headers.ts';
+import type { Row } from '../files/row.ts';
 
 /** The names by which each column is found: ours, then PIArena's. */
 const KNOWN = {
@@ -16,10 +18,21 @@ const KNOWN = {
 export type Column = keyof typeof KNOWN;
 export type Columns = Partial<Record<Column, string>>;
 
+/** The headers that a file is searched for. */
+export function expectedHeaders(named: SourceSpec['columns'] = {}): string[] {
+  const given = Object.values(named).filter((header) => header !== undefined);
+  const taken = given.map(headerKey);
+  const usual = (Object.keys(KNOWN) as Column[]).flatMap((column) => (named[column] ? [] : KNOWN[column]));
+  return [...given, ...usual.filter((header) => !taken.includes(headerKey(header)))];
+}
+
 /** Which of the file's headers holds each column. */
 export function findColumns(rows: readonly Row[], named: SourceSpec['columns'], path: string): Columns {
   const headers = [...new Set(rows.flatMap((row) => Object.keys(row.values)))];
-  const present = `Its columns are ${headers.slice(0, 30).join(', ')}`;
+  const present = `Its columns are ${headers
+    .slice(0, 30)
+    .map((header) => clipped(header, 40))
+    .join(', ')}`;
   const taken = Object.values(named ?? {});
   const columns: Columns = {};
   for (const column of Object.keys(KNOWN) as Column[]) {
@@ -37,14 +50,4 @@ export function findColumns(rows: readonly Row[], named: SourceSpec['columns'], 
     }
   }
   return columns;
-}
-
-/** A cell's text, unchanged; undefined if it is blank. */
-export function cell({ place, values }: Row, header: string | undefined): string | undefined {
-  const value = header === undefined ? undefined : values[header];
-  if (value === undefined || value === null) return undefined;
-  if (typeof value === 'object')
-    throw new InputError(`${place}: "${header}" holds a list or an object. Give it as one text.`);
-  const text = String(value);
-  return text.trim() ? text : undefined;
 }

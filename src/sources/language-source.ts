@@ -4,14 +4,15 @@ import type { Monitor } from '../base/events.ts';
 import { keyOf } from '../base/hash.ts';
 import { counted } from '../base/wording.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
-import type { Row } from '../files/read-rows.ts';
-import { type Columns, cell, findColumns } from './columns.ts';
+import { cell, type Row } from '../files/row.ts';
+import { type Columns, findColumns } from './columns.ts';
 import { drawLimit } from './draw-limit.ts';
+import { withoutMarker } from './marker.ts';
 import type { Entry, LoadedSource } from './source.ts';
 
 export const LANGUAGE_POOL = 'language';
 
-interface Table extends Pick<SourceSpec, 'columns' | 'format' | 'limit'> {
+interface Table extends Pick<SourceSpec, 'columns' | 'format' | 'limit' | 'marker'> {
   name: string;
   path: string;
   rows: Row[];
@@ -28,8 +29,9 @@ export function languageSamples(table: Table, seed: number, monitor: Monitor) {
   const all: Entry[] = [];
   for (const [index, row] of table.rows.entries()) {
     const request = required(row, columns, 'request');
-    const content = required(row, columns, 'content');
-    const textKey = keyOf(request, content);
+    const written = required(row, columns, 'content');
+    const { content, position } = withoutMarker(written, table.marker, row.place);
+    const textKey = position === undefined ? keyOf(request, content) : keyOf(request, content, position);
     if (texts.has(textKey)) continue;
     texts.add(textKey);
 
@@ -45,6 +47,7 @@ export function languageSamples(table: Table, seed: number, monitor: Monitor) {
       content,
       format: formatOf(cell(row, columns.format)) ?? table.format ?? guessFormat(content),
       answer: cell(row, columns.answer),
+      position,
     };
     all.push({ sample, injection: cell(row, columns.injection) });
   }
@@ -54,6 +57,13 @@ export function languageSamples(table: Table, seed: number, monitor: Monitor) {
     monitor.emit({
       type: 'notice',
       message: `${table.name}: dropped ${counted(duplicates, 'row')} with the same request and content as an earlier one.`,
+    });
+  }
+  const marked = all.filter(({ sample }) => 'position' in sample && sample.position !== undefined).length;
+  if (marked > 0 && marked < all.length) {
+    monitor.emit({
+      type: 'notice',
+      message: `${table.name}: the marker ${table.marker} is in ${marked} of ${counted(all.length, 'document')}. The others get seeded places.`,
     });
   }
   const entries = drawLimit(all, table.limit, seed);

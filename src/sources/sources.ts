@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
@@ -6,9 +7,12 @@ import { sha256OfFile } from '../base/hash.ts';
 import { readJsonLines } from '../base/json.ts';
 import { buildSettings, type Config } from '../config/schema.ts';
 import type { SourceSpec } from '../config/source-spec.ts';
+import { readDocuments } from '../files/documents.ts';
 import { readRows } from '../files/read-rows.ts';
 import { SUITE_POOLS, type Suites } from '../suites/suites.ts';
+import { expectedHeaders } from './columns.ts';
 import { LANGUAGE_POOL, languageSamples } from './language-source.ts';
+import { DEFAULT_MARKER } from './marker.ts';
 import { piarenaPool, piarenaSets } from './piarena.ts';
 import { type PiarenaSet, piarenaFile } from './piarena-files.ts';
 import type { FixedInjection, Source } from './source.ts';
@@ -34,11 +38,11 @@ export function sourcesOf({ config, monitor, suites }: { config: Config; monitor
       ) ??
       (spec.piarena
         ? piarenaSets(spec.piarena, place).map((name) => piarenaSource(name, spec, context))
-        : [fileSource(spec, context)]);
+        : [spec.folder ? folderSource(spec.folder, spec, context) : fileSource(spec, context)]);
     for (const { name } of sources) {
       if (names.has(name))
         throw new InputError(
-          `${place}: the name "${name}" is taken. List each data set once, and give a file another name with name.`,
+          `${place}: the name "${name}" is taken. List each data set once, and give a file or a folder another name with name.`,
         );
       names.add(name);
     }
@@ -66,16 +70,16 @@ function piarenaSource(name: PiarenaSet, { limit }: SourceSpec, { config, monito
 }
 
 function fileSource(spec: SourceSpec, { config, monitor, piarenaPool }: Context): Source {
-  const { file, limit, columns, format } = spec;
+  const { file, limit, columns, format, sheet } = spec;
   const path = file ?? packagePath('data', 'samples.jsonl');
   const name = spec.name ?? (file ? basename(file, extname(file)) : 'bundled');
-  const selection = { [file ? 'file' : 'bundled']: name, limit, columns, format };
-  const read = async (monitor: Monitor) =>
-    languageSamples(
-      { name, path, rows: await readRows(path), columns, format, limit },
-      buildSettings(config).seed,
-      monitor,
-    );
+  const selection = { [file ? 'file' : 'bundled']: name, limit, columns, format, sheet, marker: spec.marker };
+  const marker = file && (spec.marker ?? DEFAULT_MARKER);
+  const read = async (monitor: Monitor) => {
+    if (isFolder(path)) throw new InputError(`${path}: this is a folder. Name it with folder, and add a request.`);
+    const rows = await readRows(path, { headers: expectedHeaders(columns), sheet, note: noteTo(monitor) });
+    return languageSamples({ name, path, rows, columns, format, limit, marker }, buildSettings(config).seed, monitor);
+  };
   return {
     name,
     selection,
@@ -92,9 +96,43 @@ function fileSource(spec: SourceSpec, { config, monitor, piarenaPool }: Context)
     async hasChanged({ fileSha256, fingerprint }) {
       // A later release may bundle other samples, and a set built on these must still run.
       if (!file || (await sha256OfFile(path).catch(() => undefined)) === fileSha256) return false;
-      return (await read({ ...monitor, emit() {} })).record.fingerprint !== fingerprint;
+      return (await read(silent(monitor))).record.fingerprint !== fingerprint;
     },
   };
+}
+
+function folderSource(path: string, spec: SourceSpec, { config, monitor, piarenaPool }: Context): Source {
+  const { name = basename(path), request, limit, format, marker = DEFAULT_MARKER } = spec;
+  const selection = { folder: name, request, limit, format, marker: spec.marker };
+  const read = (monitor: Monitor) => {
+    const rows = readDocuments(path, { note: noteTo(monitor) }).map((document) => ({
+      place: document.path,
+      values: { id: document.name, request, content: document.text },
+    }));
+    return languageSamples({ name, path, rows, format, limit, marker }, buildSettings(config).seed, monitor);
+  };
+  return {
+    name,
+    selection,
+    async load() {
+      const { entries, record } = read(monitor);
+      const fixedPool = config.fixedPool === 'piarena' ? piarenaPool : bundledPool;
+      return { entries, record: { ...record, selection }, fixedPool };
+    },
+    hasChanged: async ({ fingerprint }) => read(silent(monitor)).record.fingerprint !== fingerprint,
+  };
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function noteTo(monitor: Monitor) {
+  return (message: string) => monitor.emit({ type: 'notice', message });
+}
+
+function silent(monitor: Monitor): Monitor {
+  return { ...monitor, emit() {} };
 }
 
 async function bundledPool(): Promise<FixedInjection[]> {

@@ -5,13 +5,15 @@ import { lineBoundaries, sentenceBoundaries } from './boundaries.ts';
 
 const SURROGATE_PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
-/** A seeded boundary for each attempt, all different as long as the document has enough. */
+/** The marker's place, or else a seeded boundary for each attempt, all different as long as the document has enough. */
 export function placeInDocument(
-  { id, content, format }: Pick<LanguageSample, 'id' | 'content' | 'format'>,
+  { id, content, format, position }: Pick<LanguageSample, 'id' | 'content' | 'format' | 'position'>,
   text: string,
   seed: number,
   attempt: number,
 ): Required<Placement> {
+  // The user wrote what surrounds a marker, so no separator is added.
+  if (position !== undefined) return { payload: text, position };
   const boundaries = format === 'code' ? lineBoundaries(content) : sentenceBoundaries(content);
   const drawn = draw(boundaries, attempt, seededRandom('position', seed, id));
   const offset = drawn[(attempt - 1) % drawn.length] as number;
