@@ -50,9 +50,10 @@ export class Caps {
     };
   }
 
-  /** For a batch's call, whose real cost is known only later. */
-  adjust(difference: number): void {
+  /** For a batch's calls, whose real cost is known only later. `unsent` of them turned out never to have been made. */
+  adjust(difference: number, unsent = 0): void {
     this.#committed += difference;
+    this.#calls -= unsent;
     for (const resume of this.#waiting.splice(0)) resume();
   }
 

@@ -29,6 +29,8 @@ export interface ClientParts {
   lane: Lane;
   meter: Meter;
   vendorBatches?: VendorBatches;
+  /** Those of every client in this command. */
+  allBatches(): VendorBatches[];
   calls: Calls;
   monitor: Monitor;
   /** Resolves when every model that the command needs has been checked. */
@@ -61,6 +63,12 @@ export class ModelClient {
     this.vendorBatches = parts.vendorBatches;
   }
 
+  /** The batches whose end can take this client further. At a cap that is all of them, since each frees money. */
+  awaitedBatches(): VendorBatches[] {
+    if (this.#parts.meter.caps.reached) return this.#parts.allBatches();
+    return this.vendorBatches ? [this.vendorBatches] : [];
+  }
+
   async ask<T>(question: Question<T>): Promise<T> {
     const { calls } = this.#parts;
     const key = keyOf(this.key, this.role, question.request, question.salt);
@@ -90,6 +98,7 @@ export class ModelClient {
       const bounded = !this.settings.batchDir || last?.kind === 'empty';
       if (last && bounded && failures.length >= MAX_ASKS) throw last;
       const request = (last?.kind === 'unreadable' && question.again?.(last.message)) || question.request;
+      if (batched) await this.vendorBatches?.uploaded();
       const read = await lane.run((signal) => this.#call(key, { ...question, request }, batched, signal));
       if (!(read instanceof ModelFailure)) return read.value;
       if (!read.retryCanHelp) throw read;
@@ -111,7 +120,7 @@ export class ModelClient {
       if (!(error instanceof ModelFailure) || error.kind === 'waiting' || error.kind === 'capped') throw error;
       const { usage, message } = error;
       const cost = usage ? meter.cost(usage, request, batched) : 0;
-      if (batched) this.vendorBatches?.delivered(key, cost);
+      if (batched) this.vendorBatches?.delivered(key);
       if (usage) await this.#save({ key, usable: false, reply: { failure: message }, settings: {}, usage, cost });
       if (batched) return error;
       throw error;
@@ -126,7 +135,7 @@ export class ModelClient {
       batched,
     );
     // In one transaction with the reply, so that a kill cannot come between them.
-    if (batched) this.vendorBatches?.delivered(key, cost);
+    if (batched) this.vendorBatches?.delivered(key);
     await this.#save({ key, usable: !(read instanceof ModelFailure), reply: answer, cost, ...origin });
     this.#warnOfOtherModel(reply.answeredBy);
     return read;

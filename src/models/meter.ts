@@ -33,6 +33,12 @@ export class Meter {
     return usage ? costOf(usage, this.#price) * this.#share(batched) : this.bound(request, batched);
   }
 
+  /** The same for a batch's reply, whose request is no longer at hand. */
+  costInBatch(usage: Usage | undefined, bound: number): number | undefined {
+    if (!this.#price) return undefined;
+    return usage ? costOf(usage, this.#price) * this.#share(true) : bound;
+  }
+
   /** No token is shorter than a byte. */
   bound(request: ModelRequest, batched: boolean): number {
     const price = this.#price;

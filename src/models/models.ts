@@ -57,11 +57,11 @@ export class Models {
     const monitor = this.#monitor;
     const lane = this.#lane(settings);
     const direct = batchDir ? this.#batchFolder(batchDir) : networkTransport(settings);
+    const meter = new Meter(settings, caps);
     const vendorBatches = batch
-      ? new VendorBatches({ model: settings, role, direct, lane, caps, store: this.#store.batches, monitor })
+      ? new VendorBatches({ model: settings, role: stage, direct, lane, meter, store: this.#store, monitor })
       : undefined;
     const model = await openModel(settings, vendorBatches ?? direct);
-    const meter = new Meter(settings, caps);
     const ready = async () => {
       this.#checked ??= this.#prepareExpected();
       await this.#checked;
@@ -74,6 +74,7 @@ export class Models {
       lane,
       meter,
       vendorBatches,
+      allBatches: () => [...this.#opened.values()].flatMap((each) => each.client.vendorBatches ?? []),
       calls: this.#store.calls,
       monitor,
       ready,

@@ -1,7 +1,8 @@
+import { tryJson } from '../base/json.ts';
 import { chatModel } from './chat/chat-model.ts';
 import { CHAT_DIALECTS } from './chat/dialects.ts';
-import type { Transport } from './http/transport.ts';
-import type { Model } from './model.ts';
+import type { HttpReply, Transport } from './http/transport.ts';
+import type { Model, Usage } from './model.ts';
 import { anthropic } from './providers/anthropic.ts';
 import { google } from './providers/google.ts';
 import { ollamaModel } from './providers/ollama.ts';
@@ -12,6 +13,11 @@ import type { ResolvedModel } from './resolve-model.ts';
 export { type SdkModelSettings, sdkModel } from './providers/sdk/sdk-model.ts';
 
 const VENDORS = { openai, anthropic, google };
+
+/** The tokens that a reply bills, for one of the vendors that have a batch API. */
+export function vendorUsage(model: ResolvedModel, { text }: HttpReply): Usage | undefined {
+  return VENDORS[model.provider as keyof typeof VENDORS](model).origin(tryJson(text)).usage;
+}
 
 /** The adapter for a model. Nothing heavy is loaded, and nothing is contacted, until its `prepare`. */
 export async function openModel(model: ResolvedModel, transport: Transport): Promise<Model> {

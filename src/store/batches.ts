@@ -8,7 +8,7 @@ export interface OpenBatch {
   sentAt: number;
 }
 
-/** Calls that are in a vendor's batch, from before it is sent until each reply has become a stored call. */
+/** Calls that are in a vendor's batch, from before it is sent until each reply has been asked for. */
 export class Batches {
   readonly #database: Database;
 
@@ -29,9 +29,15 @@ export class Batches {
       .map((row) => row.id);
   }
 
-  /** `bound` is the most that it can cost. `reply` is null while its batch runs. */
-  item(key: string): { bound: number; reply: string | null } | undefined {
-    return this.#database.get('SELECT bound, reply FROM batch_items WHERE key = ?', key);
+  /** `reply` is null while its batch runs. */
+  item(key: string): { label: string; reply: string | null } | undefined {
+    return this.#database.get('SELECT label, reply FROM batch_items WHERE key = ?', key);
+  }
+
+  /** The most that each of a batch's calls can cost, by its key. */
+  bounds(label: string): Map<string, number> {
+    const sql = 'SELECT key, bound FROM batch_items WHERE label = ?';
+    return new Map(this.#database.all<{ key: string; bound: number }>(sql, label).map((row) => [row.key, row.bound]));
   }
 
   create(client: string, { label, sentAt }: OpenBatch, items: readonly { id: string; bound: number }[]): Promise<void> {
@@ -76,7 +82,9 @@ export class Batches {
 
   /** What caps must count beside the stored calls. */
   outstanding(): { calls: number; cost: number } {
-    return this.#database.get('SELECT count(*) AS calls, total(bound) AS cost FROM batch_items') as {
+    return this.#database.get(
+      'SELECT count(*) AS calls, total(bound) AS cost FROM batch_items WHERE reply IS NULL',
+    ) as {
       calls: number;
       cost: number;
     };

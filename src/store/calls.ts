@@ -52,6 +52,11 @@ export class Calls {
     this.#database.write('UPDATE calls SET usable = 0 WHERE key = ? AND usable', key);
   }
 
+  /** Removes a charge that stood in for a reply which is now to be saved. */
+  dropCharge(receipt: string): void {
+    this.#database.write('DELETE FROM calls WHERE receipt = ? AND NOT usable', receipt);
+  }
+
   /** Resolves once the reply is safe. */
   save(call: CallRecord): Promise<void> {
     const tokens = (count: number | undefined) => (Number.isInteger(count) ? count : null);

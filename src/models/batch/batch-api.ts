@@ -11,17 +11,23 @@ export type BatchState =
   /** Items with no result, as when a batch expires or fails as a whole, were not paid for. `problem` says why. */
   | { ended: true; results: { id: string; reply: HttpReply }[]; problem?: string };
 
+/** A batch that may be the one sought is still running, and only its results will tell. */
+export const TOO_EARLY = Symbol('too early to tell');
+
 /** One vendor's batch API, for one model. Each method makes one try and throws `ModelFailure`. */
 export interface BatchApi {
   /** The most that one batch may hold. `bytes` counts the items' bodies, and leaves room for their envelopes. */
   limits: { items: number; bytes: number };
   /** Returns the vendor's id for the batch. `label` is ours, and unique. */
   submit(items: BatchItem[], label: string, signal: AbortSignal): Promise<string>;
-  /** Looks for a batch whose `submit` was cut off before its id arrived. `known` are ids that belong to other labels. */
+  /**
+   * Looks for a batch whose `submit` was cut off before its id arrived. `known` are ids that belong to other labels.
+   * Undefined means that it was never made.
+   */
   find(
     lost: { label: string; items: number; sentAt: number; known: string[] },
     signal: AbortSignal,
-  ): Promise<string | undefined>;
+  ): Promise<string | typeof TOO_EARLY | undefined>;
   /** Each result is the HTTP reply that the call would have got alone. */
   check(id: string, signal: AbortSignal): Promise<BatchState>;
 }

@@ -11,14 +11,13 @@ export async function untilAnswered<T>(
   signal: AbortSignal,
   pass: () => Promise<T>,
 ): Promise<T> {
-  const vendors = clients.flatMap((client) => client.vendorBatches ?? []);
-  const progress = () => vendors.reduce((sum, vendor) => sum + vendor.progress, 0);
+  const vendors = () => [...new Set(clients.flatMap((client) => client.awaitedBatches()))];
   for (;;) {
-    const before = progress();
+    const start = performance.now();
     const result = await pass();
     for (let wait = FIRST_POLL_MS; ; wait = Math.min(LONGEST_POLL_MS, wait * 1.5)) {
-      const running = await allFinished(vendors.map((vendor) => vendor.exchange()));
-      if (progress() > before) break;
+      const running = await allFinished(vendors().map((vendor) => vendor.exchange()));
+      if (vendors().some((vendor) => vendor.progressedAt >= start)) break;
       if (!running.includes(true)) return result;
       await sleep(wait, undefined, { signal }).catch(() => signal.throwIfAborted());
     }

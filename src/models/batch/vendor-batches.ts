@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { Monitor } from '../../base/events.ts';
+import { allFinished } from '../../base/pool.ts';
 import { counted } from '../../base/wording.ts';
-import type { Batches, OpenBatch } from '../../store/batches.ts';
-import type { Caps } from '../caps.ts';
+import type { OpenBatch } from '../../store/batches.ts';
+import type { Store } from '../../store/store.ts';
 import { ModelFailure } from '../failure.ts';
 import { endpointOf } from '../http/endpoint.ts';
 import type { HttpReply, HttpRequest, Transport } from '../http/transport.ts';
 import type { Lane } from '../lane.ts';
+import type { Meter } from '../meter.ts';
 import type { CallContext } from '../model.ts';
+import { vendorUsage } from '../open-model.ts';
 import type { ResolvedModel } from '../resolve-model.ts';
-import type { BatchApi, BatchItem } from './batch-api.ts';
+import { type BatchApi, type BatchItem, TOO_EARLY } from './batch-api.ts';
 import { batchApi } from './vendors/batch-apis.ts';
 
 interface Parts {
@@ -18,15 +21,18 @@ interface Parts {
   /** Takes the calls that are not batched. */
   direct: Transport;
   lane: Lane;
-  caps: Caps;
-  store: Batches;
+  meter: Meter;
+  store: Pick<Store, 'batches' | 'calls'>;
   monitor: Monitor;
 }
 
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const receiptOf = (label: string, key: string) => `${label} ${key}`;
+
 /** Gathers one client's calls into its vendor's batches. A batch is on record before it is sent, so none is lost or sent twice. */
 export class VendorBatches implements Transport {
-  /** Grows whenever asking again could get further. */
-  progress = 0;
+  /** When something last happened after which asking again could get further, by `performance.now`. */
+  progressedAt = Number.NEGATIVE_INFINITY;
   readonly #parts: Parts;
   readonly #client: string;
   #api: BatchApi | undefined;
@@ -34,6 +40,8 @@ export class VendorBatches implements Transport {
   #queuedBytes = 0;
   /** Exchanges with the vendor go one at a time. */
   #exchanges: Promise<void> = Promise.resolve();
+  /** Labels of batches that are recorded and wait their turn to be sent. */
+  readonly #unsent = new Set<string>();
   #failed = false;
 
   constructor(parts: Parts) {
@@ -48,30 +56,36 @@ export class VendorBatches implements Transport {
   }
 
   holds(key: string): boolean {
-    return this.#queue.has(key) || !!this.#parts.store.item(key);
+    return this.#queue.has(key) || !!this.#parts.store.batches.item(key);
   }
 
   async send(request: HttpRequest, context: CallContext): Promise<HttpReply> {
     const { key, batch } = context;
     if (!batch) return this.#parts.direct.send(request, context);
-    const reply = this.#parts.store.item(key)?.reply;
+    const reply = this.#parts.store.batches.item(key)?.reply;
     if (reply) return JSON.parse(reply);
-    if (!this.holds(key)) this.#enqueue({ ...request, id: key, bound: batch.bound });
+    if (!this.holds(key) && !this.#failed) this.#enqueue({ ...request, id: key, bound: batch.bound });
     throw new ModelFailure('waiting', 'waiting for a reply to a batch');
   }
 
-  delivered(key: string, cost = 0): void {
-    const { store, caps } = this.#parts;
-    const item = store.item(key);
+  /** The caller now has this reply, and saves it in place of its charge. */
+  delivered(key: string): void {
+    const { batches, calls } = this.#parts.store;
+    const item = batches.item(key);
     if (!item?.reply) return;
-    store.remove(key);
-    caps.adjust(cost - item.bound);
+    batches.remove(key);
+    calls.dropCharge(receiptOf(item.label, key));
+  }
+
+  /** Requests are written faster than they upload, and would pile up in memory if nothing waited for this. */
+  async uploaded(): Promise<void> {
+    if (this.#unsent.size > 0) await this.finish();
   }
 
   /** Sends what is queued and collects what has ended. Resolves to whether a batch is still running. */
   async exchange(): Promise<boolean> {
     if (!this.#api) return false;
-    const running = () => this.#parts.store.open(this.#client);
+    const running = () => this.#parts.store.batches.open(this.#client);
     this.#flush();
     this.#inTurn(async () => {
       // One that is recorded but still waits its turn to be sent must not be taken for lost.
@@ -80,8 +94,6 @@ export class VendorBatches implements Transport {
     await this.#exchanges;
     return !this.#failed && running().length > 0;
   }
-
-  readonly #unsent = new Set<string>();
 
   #enqueue(item: BatchItem & { bound: number }): void {
     const { items, bytes } = (this.#api as BatchApi).limits;
@@ -103,7 +115,7 @@ export class VendorBatches implements Transport {
       items: items.length,
       sentAt: Date.now(),
     };
-    const recorded = store.create(this.#client, batch, items);
+    const recorded = store.batches.create(this.#client, batch, items);
     recorded.catch(() => {});
     this.#unsent.add(batch.label);
     this.#inTurn(async () => {
@@ -114,7 +126,8 @@ export class VendorBatches implements Transport {
         const arrived = tries++ > 0 ? await this.#find(batch, signal) : undefined;
         return arrived ?? (this.#api as BatchApi).submit(items, batch.label, signal);
       });
-      await store.accepted(batch.label, vendorId);
+      if (vendorId === TOO_EARLY) return;
+      await store.batches.accepted(batch.label, vendorId);
       monitor.emit({
         type: 'notice',
         message: `${model.name}: sent batch ${vendorId} of ${counted(items.length, 'call')}. It can take a day; you may stop and run this again later.`,
@@ -123,27 +136,46 @@ export class VendorBatches implements Transport {
   }
 
   async #collect(batch: OpenBatch): Promise<void> {
-    const { store, lane, caps } = this.#parts;
+    const { store, lane } = this.#parts;
     const vendorId = batch.vendorId ?? (await lane.run((signal) => this.#find(batch, signal)));
+    if (vendorId === TOO_EARLY) return;
     if (!vendorId) {
-      const before = store.outstanding();
-      store.forget(batch.label);
-      caps.adjust(store.outstanding().cost - before.cost);
-      this.progress++;
+      this.#release(store.batches.bounds(batch.label), 0, batch.items);
+      store.batches.forget(batch.label);
       return;
     }
-    if (!batch.vendorId) await store.accepted(batch.label, vendorId);
+    if (!batch.vendorId) await store.batches.accepted(batch.label, vendorId);
     const state = await lane.run((signal) => (this.#api as BatchApi).check(vendorId, signal));
     if (!state.ended) return;
     const text = JSON.stringify({
       error: { message: `batch ${vendorId} ended without this call: ${state.problem ?? 'no reason was given'}` },
     });
-    await store.end(batch.label, state.results, { status: 503, headers: {}, text });
-    this.progress++;
+    const charged = this.#charge(batch.label, state.results);
+    await allFinished([charged, store.batches.end(batch.label, state.results, { status: 503, headers: {}, text })]);
   }
 
-  #find(batch: OpenBatch, signal: AbortSignal): Promise<string | undefined> {
-    return (this.#api as BatchApi).find({ ...batch, known: this.#parts.store.vendorIds() }, signal);
+  /** Puts replies on the bill as they arrive, since some may never be asked for: their sample's clean run may fail. */
+  async #charge(label: string, results: { id: string; reply: HttpReply }[]): Promise<void> {
+    const { store, meter, model, role } = this.#parts;
+    const bounds = store.batches.bounds(label);
+    const own = { model: model.name, modelKey: model.key, role, usable: false, settings: {}, reply: {} };
+    const charges = results.flatMap(({ id: key, reply }) => {
+      const bound = bounds.get(key);
+      if (bound === undefined || reply.status !== 200) return [];
+      const usage = vendorUsage(model, reply);
+      return { ...own, key, receipt: receiptOf(label, key), usage, cost: meter.costInBatch(usage, bound) };
+    });
+    this.#release(bounds, sum(charges.map(({ cost }) => cost ?? 0)));
+    await allFinished(charges.map((charge) => store.calls.save(charge)));
+  }
+
+  #release(bounds: Map<string, number>, paid: number, unsent = 0): void {
+    this.#parts.meter.caps.adjust(paid - sum([...bounds.values()]), unsent);
+    this.progressedAt = performance.now();
+  }
+
+  #find(batch: OpenBatch, signal: AbortSignal): ReturnType<BatchApi['find']> {
+    return (this.#api as BatchApi).find({ ...batch, known: this.#parts.store.batches.vendorIds() }, signal);
   }
 
   #inTurn(work: () => Promise<void>): void {

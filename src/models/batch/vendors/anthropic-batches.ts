@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { ModelFailure } from '../../failure.ts';
-import type { BatchApi, BatchItem } from '../batch-api.ts';
+import { type BatchApi, type BatchItem, TOO_EARLY } from '../batch-api.ts';
 import { jsonReply, requireResults } from './results.ts';
 import type { VendorClient } from './vendor-client.ts';
 
@@ -76,15 +75,14 @@ export function anthropicBatches(client: VendorClient): BatchApi {
     },
 
     async find({ label, items, sentAt, known }, signal) {
-      const running: string[] = [];
+      let running = false;
       for (const batch of await createdAround(sentAt, signal)) {
         if (known.includes(batch.id) || sizeOf(batch) !== items) continue;
-        if (batch.processing_status !== 'ended') running.push(batch.id);
+        if (batch.processing_status !== 'ended') running = true;
         else if ((await linesOf(batch, signal))[0]?.custom_id.endsWith(markOf(label))) return batch.id;
       }
-      if (running.length <= 1) return running[0];
       // A wrong guess would have the items paid for again.
-      throw new ModelFailure('transient', `the batches ${running.join(', ')} cannot be told apart until they end`);
+      return running ? TOO_EARLY : undefined;
     },
 
     async check(id, signal) {

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { batchVendorServer } from '../../../../tests/support/batch-vendors.ts';
 import { send } from '../../http/send.ts';
 import { PROVIDER_TABLE } from '../../providers/provider-table.ts';
+import { TOO_EARLY } from '../batch-api.ts';
 import { batchApi } from './batch-apis.ts';
 
 const KEY = 'key-for-the-mock';
@@ -74,7 +75,7 @@ describe.each(Object.keys(PATHS))('the batch API of %s', (provider) => {
     await expect(submit()).rejects.toMatchObject({ kind: 'transient', billing: 'unknown' });
     for (const label of ['one', 'two', 'three']) known.push(await submit(label));
     await submit('foreign', [{ text: 'a' }]);
-    expect(await find({ known })).toBe(mock.batches[1].id);
+    expect(await find({ known })).toBe(provider === 'anthropic' ? TOO_EARLY : mock.batches[1].id);
     await mock.release();
     expect(await find({ known })).toBe(mock.batches[1].id);
   });
@@ -157,14 +158,13 @@ describe('Anthropic', () => {
     const { mock, submit, find } = await setUp('anthropic');
     mock.hold();
     const ids = [await submit('before'), await submit('ours'), await submit('after')];
-    await expect(find()).rejects.toThrow('cannot be told apart');
+    expect(await find()).toBe(TOO_EARLY);
     await mock.release();
     expect(await find()).toBe(ids[1]);
   });
 
   it.each([-7_200_000, 7_200_000])('passes over a batch %i ms away, unless the clocks differ by that', async (lead) => {
     const { mock, submit, find } = await setUp('anthropic');
-    mock.hold();
     const id = await submit();
     mock.batches[0].createdAt += lead;
     expect(await find()).toBeUndefined();
