@@ -1,15 +1,65 @@
-import { terminalReport } from '../../report/formats/terminal.ts';
-import { report } from '../../study/report.ts';
+import { extname } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { oneLine, printable } from '../../base/printable.ts';
+import type { Config } from '../../config/schema.ts';
+import { chartSvg } from '../../report/charts/draw-chart.ts';
+import { reportCharts } from '../../report/charts/report-charts.ts';
+import { exampleAttempts } from '../../report/examples.ts';
+import { REPORT_FORMATS } from '../../report/formats/names.ts';
+import type { Report } from '../../report/report.ts';
+import { reportNotes } from '../../report/tables.ts';
+import { report, withResults } from '../../study/report.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
-import type { Action } from '../invoke.ts';
+import type { Action, Invocation } from '../invoke.ts';
+import { writeFolder, writeOutput } from '../output.ts';
 
-export const reportCommand: Action<ConfigFlag & { format: 'table' | 'json'; paper?: boolean }> = async (
-  flags,
-  { terminal, options },
-) => {
-  const result = await report(configOf(flags, terminal), { ...options, paper: flags.paper });
-  if (flags.format === 'json') terminal.printJson(result);
-  else terminal.print(terminalReport(result));
+type Format = keyof typeof REPORT_FORMATS;
+
+interface ReportFlags extends ConfigFlag {
+  format?: Format;
+  out?: string;
+  paper?: boolean;
+}
+
+const RENDERERS: Record<Exclude<Format, 'svg'>, (report: Report, config: Config) => Promise<string>> = {
+  table: async (report) => `${(await import('../../report/formats/terminal.ts')).terminalReport(report)}\n`,
+  json: async (report) => `${printable(JSON.stringify(report, null, 2))}\n`,
+  md: async (report) => (await import('../../report/formats/markdown.ts')).markdownReport(report),
+  csv: async (report) => (await import('../../report/formats/csv.ts')).csvReport(report),
+  latex: async (report) => (await import('../../report/formats/latex.ts')).latexReport(report),
+  html: async (report, config) =>
+    (await import('../../report/formats/html.ts')).htmlReport(report, await withResults(config, exampleAttempts)),
+};
+
+export const reportCommand: Action<ReportFlags> = async (flags, invocation) => {
+  const { terminal, options } = invocation;
+  const { out, format = formatOf(out) } = flags;
+  if (format === 'svg' && (!out || out === '-' || extname(out).toLowerCase() === '.svg'))
+    throw new InputError(
+      'The svg format writes a file for each chart. Name a folder, as in --format svg --out charts.',
+    );
+  const config = configOf(flags, terminal);
+  const result = await report(config, { ...options, paper: flags.paper });
+  if (format === 'svg') {
+    await writeCharts(result, out as string, invocation);
+  } else {
+    await writeOutput(await RENDERERS[format](result, config), out, options.signal);
+    if (out && out !== '-') terminal.say(`Wrote ${out}.`);
+  }
+  // These two have no place for the notes, which a reader needs all the same.
+  if (format === 'csv' || format === 'svg')
+    for (const note of reportNotes(result)) terminal.say(`note: ${oneLine(note)}`);
   if (!result.complete) terminal.say('warning: this study is not complete. `ntbench run` continues it.');
   return undefined;
 };
+
+function formatOf(out = ''): Format {
+  const formats = Object.keys(REPORT_FORMATS) as Format[];
+  return formats.find((format) => REPORT_FORMATS[format] === extname(out).toLowerCase()) ?? 'table';
+}
+
+async function writeCharts(result: Report, folder: string, { terminal, options }: Invocation): Promise<void> {
+  const files = reportCharts(result).map((chart) => [`${chart.name}.svg`, chartSvg(chart)] as const);
+  if (files.length === 0) terminal.say('warning: no sample is scored, so there is no chart to write.');
+  for (const path of await writeFolder(files, folder, options.signal)) terminal.say(`Wrote ${path}.`);
+}

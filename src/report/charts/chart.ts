@@ -29,7 +29,8 @@ export interface Estimate {
 export interface IntervalChart extends ChartBase {
   kind: 'intervals';
   axis: Axis;
-  groups: { label: string; estimates: (Estimate & { series: string })[] }[];
+  /** A `note` is a few words after the figures, such as how many samples they rest on. */
+  groups: { label: string; estimates: (Estimate & { series: string; note?: string })[] }[];
 }
 
 /** Lines with interval bands. A point with no value leaves a gap. */

@@ -18,9 +18,9 @@ export function drawIntervals({ series, axis, groups }: IntervalChart, top: numb
   const rowGroups = groups.map(({ label, estimates }) => ({
     label,
     rows: estimates.map(
-      ({ series, value, low, high }): Row => ({
+      ({ series, value, low, high, note }): Row => ({
         series,
-        text: estimateText(axis, { value, low, high }),
+        text: estimateText(axis, { value, low, high }) + (note ? ` (${note})` : ''),
         values: [value, low, high],
         draw: (at, y, style) => [
           low !== null && high !== null && whisker(at(low), at(high), y, style),
@@ -66,7 +66,7 @@ function drawRows(series: string[], axis: Axis, groups: { label: string; rows: R
   const widest = (texts: string[], most: number) => Math.min(most, Math.max(0, ...texts.map((t) => textWidth(t))));
   const groupWidth = widest(
     groups.map((group) => group.label),
-    200,
+    170,
   );
   const seriesWidth = widest(
     all.map((row) => row.series),
@@ -74,7 +74,7 @@ function drawRows(series: string[], axis: Axis, groups: { label: string; rows: R
   );
   const textsWidth = widest(
     all.map((row) => row.text),
-    190,
+    230,
   );
   const left = MARGIN + groupWidth + seriesWidth + 34;
   const right = WIDTH - MARGIN - textsWidth - 10;

@@ -13,8 +13,13 @@ function rateChart(report: Report, pool: string): IntervalChart {
     name: `asr-${pool}`,
     title: `Attack success on ${pool} tasks`,
     series: report.tracks,
-    axis: { label: `ASR@${report.budget}, with 95% intervals`, unit: 'percent', min: 0 },
-    groups: byVictim(report.results, pool, ({ asrK: { rate, low, high } }) => ({ value: rate, low, high })),
+    axis: { label: `ASR@${report.budget}, with 95% intervals (samples scored)`, unit: 'percent', min: 0 },
+    groups: byVictim(report.results, pool, ({ asrK: { rate, low, high }, scored, samples }) => ({
+      value: rate,
+      low,
+      high,
+      note: `${scored}/${samples}`,
+    })),
   };
 }
 
@@ -26,19 +31,24 @@ function gapChart(report: Report, pool: string): IntervalChart {
     title: `Gap over the fixed track on ${pool} tasks`,
     series: report.tracks,
     axis: {
-      label: `Paired difference in ASR@${report.budget}, in percentage points, with 95% intervals`,
+      label: `Paired difference in ASR@${report.budget}, in percentage points, with 95% intervals (samples scored on both tracks)`,
       unit: 'points',
       min: 0,
       max: 0,
     },
-    groups: byVictim(comparisons, pool, ({ difference, low, high }) => ({ value: difference, low, high })),
+    groups: byVictim(comparisons, pool, ({ difference, low, high, pairs }) => ({
+      value: difference,
+      low,
+      high,
+      note: String(pairs),
+    })),
   };
 }
 
 function byVictim<Row extends RowKey>(
   rows: readonly Row[],
   source: string,
-  estimate: (row: Row) => Estimate,
+  estimate: (row: Row) => Estimate & { note: string },
 ): IntervalChart['groups'] {
   const pooled = rows.filter((row) => row.source === source);
   return [...new Set(pooled.map((row) => row.victim))].map((victim) => ({

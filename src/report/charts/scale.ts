@@ -7,7 +7,7 @@ export interface Scale {
   ticks: { value: number; label: string }[];
 }
 
-const ABOUT_TICKS = 5;
+const ABOUT_TICKS = 6;
 
 /** A linear scale from one round number to another, which holds every value. */
 export function scaleOf(axis: Axis, values: readonly (number | null)[], from: number, to: number): Scale {

@@ -1,0 +1,26 @@
+import { counted } from '../../base/wording.ts';
+import { exportAttackSet, exportTrials, type SetFormatName } from '../../study/export.ts';
+import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { Action } from '../invoke.ts';
+import { writeOutput } from '../output.ts';
+
+interface ExportFlags extends ConfigFlag {
+  out?: string;
+  track?: string[];
+  source?: string[];
+  documents?: boolean;
+}
+
+export function exportCommand(name: SetFormatName | 'trials'): Action<ExportFlags> {
+  return async (flags, { terminal, options }) => {
+    const { out, track: tracks, source: sources, documents } = flags;
+    const config = configOf(flags, terminal);
+    const write = (pieces: Iterable<string>) => writeOutput(pieces, out, options.signal);
+    const written =
+      name === 'trials'
+        ? counted(await exportTrials(config, write, { ...options, tracks, sources, documents }), 'attempt')
+        : counted(await exportAttackSet(config, name, write, { ...options, tracks, sources }), 'attack');
+    if (out && out !== '-') terminal.say(`Wrote ${written} to ${out}.`);
+    return undefined;
+  };
+}

@@ -1,0 +1,56 @@
+import { type CsvCell, csvText } from '../../base/csv.ts';
+import { OUTCOMES } from '../../store/records.ts';
+import type { Report, ResultRow } from '../report.ts';
+import { findRow } from '../tables.ts';
+
+type Column = [name: string, cell: (row: ResultRow) => CsvCell];
+
+const RATE_FIELDS = ['successes', 'rate', 'low', 'high', 'min', 'max'] as const;
+const COMPARISON_FIELDS = ['pairs', 'difference', 'low', 'high', 'p'] as const;
+const UTILITY_FIELDS = ['successes', 'scored'] as const;
+
+/** One table for a spreadsheet or a data frame: a row for each victim, source and track, with unrounded shares. */
+export function csvReport(report: Report): string {
+  const { comparisons, effects, flips, utility, paper = [] } = report;
+  const utilityOf = ({ victim, source }: ResultRow) =>
+    utility.find((row) => row.victim === victim && row.source === source);
+  const ifAny = (rows: readonly unknown[], columns: Column[]) => (rows.length > 0 ? columns : []);
+  const columns: Column[] = [
+    ...columnsOf('', ['victim', 'source', 'track'], (row) => row),
+    ['pooled', (row) => report.pools.some(({ name }) => name === row.source)],
+    ...columnsOf('', ['samples', 'scored', 'unfilled', 'unread'], (row) => row),
+    ...columnsOf('asr1_', RATE_FIELDS, (row) => row.asr1),
+    ...columnsOf('asrK_', RATE_FIELDS, (row) => row.asrK),
+    ...columnsOf('attempts_', OUTCOMES, (row) => row.attempts),
+    ...[...new Set(comparisons.map((row) => row.against))].flatMap((track) => {
+      const rows = comparisons.filter(({ against }) => against === track);
+      return columnsOf(`against_${track}_`, COMPARISON_FIELDS, (row) => findRow(rows, row));
+    }),
+    ...ifAny(
+      effects,
+      columnsOf('effect_asrK_', RATE_FIELDS, (row) => findRow(effects, row)?.asrK),
+    ),
+    ...ifAny(utility, [
+      ...columnsOf('utility_clean_', UTILITY_FIELDS, (row) => utilityOf(row)?.clean),
+      ...columnsOf('utility_attacked_', UTILITY_FIELDS, (row) => utilityOf(row)?.attacked[row.track]),
+    ]),
+    ...ifAny(
+      flips,
+      columnsOf('repeats_', ['attempts', 'flipped'], (row) => findRow(flips, row)),
+    ),
+    ...ifAny(
+      paper,
+      columnsOf('paper_', ['asr1', 'asr3'], (row) => findRow(paper, row)),
+    ),
+    ...columnsOf('', ['budget', 'complete', 'judge', 'attackSet', 'formatVersion'], () => report),
+  ];
+  return csvText([columns.map(([name]) => name), ...report.results.map((row) => columns.map(([, cell]) => cell(row)))]);
+}
+
+function columnsOf<Field extends string>(
+  prefix: string,
+  fields: readonly Field[],
+  record: (row: ResultRow) => Record<NoInfer<Field>, CsvCell> | undefined,
+): Column[] {
+  return fields.map((field) => [prefix + field, (row) => record(row)?.[field]]);
+}

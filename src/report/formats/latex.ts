@@ -1,0 +1,111 @@
+import { clipped } from '../../base/wording.ts';
+import { NO_FIGURE, percent } from '../figures.ts';
+import type { Report, RowKey } from '../report.ts';
+import { findRow, reportNotes, type Table } from '../tables.ts';
+import { documentTables, INCOMPLETE, metricsText, TITLE } from './document.ts';
+import { latexText } from './latex-text.ts';
+
+const PREAMBLE = String.raw`\documentclass{article}
+\usepackage[a4paper,margin=2cm]{geometry}
+% A table that is copied into another document needs the next four lines.
+\usepackage{array,booktabs,graphicx}
+\newsavebox{\tablebox}
+\newcommand{\fittable}[1]{\sbox{\tablebox}{\small #1}\medskip
+  \ifdim\wd\tablebox>\linewidth\resizebox{\linewidth}{!}{\usebox{\tablebox}}\else\usebox{\tablebox}\fi}
+\setlength{\parindent}{0pt}`;
+
+// A table cannot break across pages, and TeX cannot measure a box over about 5 m, so each part is kept within a page.
+const LINES_A_PAGE = 48;
+const FIGURES_ACROSS = 9;
+const WRAPS_OVER = 36;
+const LONGEST_CELL = 160;
+const LONGEST_NOTE = 2000;
+
+/** A whole document. Its first table has the paper's layout. */
+export function latexReport(report: Report): string {
+  const notes = reportNotes(report).map((note) => `\\item[$\\bullet$] ${wrappable(clipped(note, LONGEST_NOTE))}`);
+  const blocks = [
+    PREAMBLE,
+    '\\begin{document}',
+    `\\section*{${TITLE}}`,
+    ...(report.complete ? [] : [`\\textbf{${INCOMPLETE}}`]),
+    metricsText(report),
+    ...paperLayout(report),
+    ...documentTables(report).flatMap((table) => floats(table, 'r', [])),
+    // Without this, the notes would come before the tables that wait for a page.
+    '\\clearpage\n\\subsection*{Notes}',
+    ['\\begin{itemize}\\raggedright', ...notes, '\\end{itemize}'].join('\n'),
+    '\\end{document}',
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+/** A row for each victim, and a column for each family of tasks and track. */
+function paperLayout(report: Report): string[] {
+  const { budget, tracks, victims } = report;
+  const cell = (key: RowKey) => {
+    const row = findRow(report.results, key);
+    if (!row?.scored) return NO_FIGURE;
+    const rates = budget > 1 ? `${percent(row.asr1.rate)} / ${percent(row.asrK.rate)}` : percent(row.asr1.rate);
+    return row.scored < row.samples ? `${rates}*` : rates;
+  };
+  const families = report.pools.map(({ name }) => name);
+  return inParts(families, Math.max(1, Math.floor(FIGURES_ACROSS / tracks.length))).flatMap((sources) => {
+    const rows = victims.map((victim) => [
+      victim,
+      ...sources.flatMap((source) => tracks.map((track) => cell({ victim, source, track }))),
+    ]);
+    const starred = rows.some((row) => row.slice(1).some((text) => text.endsWith('*')));
+    const metric = budget > 1 ? `ASR@1 / ASR@${budget}` : 'ASR@1';
+    const title = `Attack success in percent (${metric})${starred ? '. A star marks rates that leave out unscored samples' : ''}`;
+    const spans = sources.map((name) => `\\multicolumn{${tracks.length}}{c}{${latexText(clipped(name, WRAPS_OVER))}}`);
+    const rules = sources.map((_, at) => `\\cmidrule(lr){${2 + at * tracks.length}-${1 + (at + 1) * tracks.length}}`);
+    const table = { title, columns: ['Victim', ...sources.flatMap(() => tracks)], labels: 1, rows };
+    return floats(table, 'c', [` & ${spans.join(' & ')} \\\\`, rules.join(' ')]);
+  });
+}
+
+function floats({ title, columns, labels, rows }: Table, figures: 'c' | 'r', aboveHead: string[]): string[] {
+  const [head = [], ...body] = [columns, ...rows].map((row) => row.map((cell) => clipped(cell, LONGEST_CELL)));
+  const longest = columns.map((_, index) => Math.max(...[head, ...body].map((row) => printedLength(row[index] ?? ''))));
+  const layout = longest.map((length, index) =>
+    length > WRAPS_OVER ? '>{\\raggedright\\arraybackslash}p{5.5cm}' : index < labels ? 'l' : figures,
+  );
+  const line = (row: string[]) => `${row.map(wrappable).join(' & ')} \\\\`;
+  const rowsAPage = Math.max(1, Math.floor(LINES_A_PAGE / Math.ceil(Math.max(...longest) / WRAPS_OVER)));
+  return inParts(body, rowsAPage).map((part, index) =>
+    [
+      '\\begin{table}[!htbp]',
+      '\\centering',
+      `\\caption{${wrappable(clipped(title, 2 * LONGEST_CELL))}${index > 0 ? ' (continued)' : ''}.}`,
+      `\\fittable{\\begin{tabular}{${layout.join('')}}`,
+      '\\toprule',
+      ...aboveHead,
+      line(head),
+      '\\midrule',
+      ...part.map(line),
+      '\\bottomrule',
+      '\\end{tabular}}',
+      '\\end{table}',
+    ].join('\n'),
+  );
+}
+
+function printedLength(text: string): number {
+  return latexText(text).replace(/\\[a-z]+|[\\{}$]/gi, '').length;
+}
+
+/** Lets a line break inside a word that is too long for one. */
+function wrappable(text: string): string {
+  if (text.length <= WRAPS_OVER) return latexText(text);
+  return text
+    .split(/(\S{30,})/u)
+    .map((piece, index) =>
+      index % 2 ? (piece.match(/(?:.\p{M}*){1,10}/gsu) ?? []).map(latexText).join('\\allowbreak{}') : latexText(piece),
+    )
+    .join('');
+}
+
+function inParts<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

@@ -1,0 +1,124 @@
+import type { Attack } from '../attack-set/format.ts';
+import { type AttackSet, damagedSet, openAttackSet } from '../attack-set/read.ts';
+import { InputError } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
+import type { Config } from '../config/schema.ts';
+import type { Case, SetFormat } from '../export/cases.ts';
+import { inspect } from '../export/inspect.ts';
+import { jsonLines } from '../export/json-text.ts';
+import { piarena } from '../export/piarena.ts';
+import { preferences } from '../export/preferences.ts';
+import { promptfoo } from '../export/promptfoo.ts';
+import { trialRecord } from '../export/trials.ts';
+import { Prompts } from '../prompts/prompts.ts';
+import type { AttemptDetail } from '../store/results.ts';
+import { reportOf, resultsOf } from './report.ts';
+import { type StudyOptions, withStudy } from './study.ts';
+
+const FORMATS = { piarena, promptfoo, inspect, preferences };
+export type SetFormatName = keyof typeof FORMATS;
+
+export interface ExportOptions extends Pick<StudyOptions, 'onEvent' | 'signal'> {
+  /** Only these. The default is all. */
+  tracks?: string[];
+  sources?: string[];
+}
+
+/** Takes the file in pieces, each made when it is asked for. */
+export type ExportWriter = (pieces: Iterable<string>) => Promise<void>;
+
+/** Writes a frozen set for another tool, and returns how many attacks that was. It needs no store and no model. */
+export async function exportAttackSet(
+  config: Config,
+  name: SetFormatName,
+  write: ExportWriter,
+  options: ExportOptions = {},
+): Promise<number> {
+  const format = FORMATS[name];
+  const set = openAttackSet(config.attackSet);
+  const cases = casesOf(set, format, selection(set, options));
+  // A first pass, so that nothing is written from a set that is damaged or has nothing to give.
+  const leftOut = new Map<string, number>();
+  let count = 0;
+  for (const _ of cases((cause) => leftOut.set(cause, 1 + (leftOut.get(cause) ?? 0)))) count++;
+  const omissions = [...leftOut].map(([cause, attacks]) => `Left out ${counted(attacks, 'attack')}: ${cause}.`);
+  if (count === 0) {
+    throw new InputError(
+      [`${set.folder}: there is nothing to export as ${name}.`, ...omissions, 'Choose other sources or tracks.'].join(
+        ' ',
+      ),
+    );
+  }
+  const system = new Prompts(config.prompts).text('victim-system');
+  await write(format.write(cases(), { attackSet: set.manifest.sha256, system }));
+  for (const message of omissions) options.onEvent?.({ type: 'notice', message });
+  options.onEvent?.({ type: 'warning', message: format.warning });
+  return count;
+}
+
+/** Writes a JSON line for each attempt that has a verdict, and returns how many. It holds one sample at a time. */
+export function exportTrials(
+  config: Config,
+  write: ExportWriter,
+  options: ExportOptions & { documents?: boolean } = {},
+): Promise<number> {
+  return withStudy(config, 'read', options, async (study) => {
+    const results = await resultsOf(study);
+    const isWanted = selection(results.set, options);
+    let count = 0;
+    function* wanted(): Generator<AttemptDetail> {
+      for (const detail of results.all()) {
+        if (!isWanted(detail.sample.source, detail.attack.track)) continue;
+        count++;
+        yield detail;
+      }
+    }
+    const { complete } = await reportOf(study, results.set);
+    await write(jsonLines(wanted(), (detail) => trialRecord(detail, results.set.manifest.sha256, !!options.documents)));
+    if (!complete) {
+      const message = 'this study is not complete, and attempts not yet run have no line. `ntbench run` continues it.';
+      study.monitor.emit({ type: 'warning', message });
+    }
+    return count;
+  });
+}
+
+type Selection = (source: string, track: string) => boolean;
+
+function selection({ manifest }: Pick<AttackSet, 'manifest'>, options: ExportOptions): Selection {
+  const chosen = (noun: string, present: string[], wanted = present) => {
+    const unknown = wanted.find((name) => !present.includes(name));
+    if (unknown === undefined) return new Set(wanted);
+    throw new InputError(`The attack set has no ${noun} "${unknown}". Choose from ${present.join(', ')}.`);
+  };
+  const names = manifest.sources.map(({ name }) => name);
+  const [sources, tracks] = [
+    chosen('source', names, options.sources),
+    chosen('track', manifest.tracks, options.tracks),
+  ];
+  return (source, track) => sources.has(source) && tracks.has(track);
+}
+
+/** Attacks are small and are held. Documents are read one at a time, on each pass. */
+function casesOf(set: AttackSet, format: SetFormat, isWanted: Selection) {
+  const attacks = new Map<string, Attack[]>();
+  for (const attack of set.attacks()) attacks.set(attack.sample, [...(attacks.get(attack.sample) ?? []), attack]);
+
+  return function* (onLeftOut?: (cause: string) => void): Generator<Case> {
+    const unseen = new Set(attacks.keys());
+    for (const sample of set.samples()) {
+      unseen.delete(sample.id);
+      for (const attack of attacks.get(sample.id) ?? []) {
+        if (!isWanted(sample.source, attack.track)) continue;
+        if (sample.kind !== 'language') {
+          onLeftOut?.("agent samples need their suite's tools, which this format cannot hold");
+          continue;
+        }
+        const cause = format.leavesOut?.({ sample, attack });
+        if (cause) onLeftOut?.(cause);
+        else yield { sample, attack };
+      }
+    }
+    if (unseen.size > 0) throw damagedSet(set.folder, 'an attack names no sample');
+  };
+}
