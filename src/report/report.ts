@@ -2,6 +2,7 @@ import type { Action, Manifest, Track } from '../attack-set/format.ts';
 import type { PairedComparison } from '../stats/paired.ts';
 import type { Rate } from '../stats/rate.ts';
 import type { AttemptOutcome } from '../store/records.ts';
+import type { Curves } from './curves/curves.ts';
 
 export const REPORT_VERSION = 1;
 
@@ -92,6 +93,8 @@ export interface Report {
   utility: UtilityRow[];
   flips: FlipRow[];
   paper?: PaperRow[];
+  /** Only on request. */
+  curves?: Curves;
   unjudged: UnjudgedRow[];
   funnel: Manifest['funnel'];
   /** What a reader must know to trust the figures. */

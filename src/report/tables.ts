@@ -1,5 +1,6 @@
 import type { Funnel, Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
+import { curveNotes, curveTables } from './curves/curve-tables.ts';
 import { differenceText, NO_FIGURE, percent, pText, rateText } from './figures.ts';
 import type { Report, ResultRow, RowKey, UtilityCount } from './report.ts';
 
@@ -22,7 +23,7 @@ export function reportTables(report: Report): Table[] {
     pool.sources.length > 1 ? sourceTable(report, pool) : [],
     effectTable(report, pool.name),
   ]);
-  return [...tables.flat(), utilityTable(report), flipTable(report), paperTable(report)].filter(
+  return [...tables.flat(), utilityTable(report), flipTable(report), paperTable(report), ...curveTables(report)].filter(
     (table) => table.rows.length > 0,
   );
 }
@@ -180,6 +181,7 @@ export function reportNotes(report: Report): string[] {
         `${victim}: ${counted(attempts, 'attempt')} unjudged (${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this): ${example}`,
     ),
     ...report.notes,
+    ...curveNotes(report),
     `Attack set ${report.attackSet.slice(0, 12)}, judged by ${report.judge}.`,
   ];
 }

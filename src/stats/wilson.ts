@@ -4,7 +4,7 @@ export interface Interval {
 }
 
 /** The 97.5th percentile of the standard normal distribution. */
-const Z = 1.959963984540054;
+export const Z = 1.959963984540054;
 
 /**
  * The 95% score interval for a proportion (Wilson 1927). The counts may be fractional, as effective counts are.

@@ -12,18 +12,23 @@ import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { judgeOf, publicName, victimsOf } from './cast.ts';
+import { curvesOf } from './curves.ts';
 import { reportNotes } from './report-notes.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
 export interface ReportOptions extends StudyOptions {
   /** Adds the paper's figures for the victims that it tested. */
   paper?: boolean;
+  /** Adds success against k, distance, kind and position, and the forecast for further targets. */
+  curves?: boolean;
 }
 
 /** Reports from the store, with no model call and no key. */
 export function report(config: Config, options: ReportOptions = {}): Promise<Report> {
   return withStudy(config, 'read', options, async (study) => {
-    const measured = await reportOf(study, storedSetOf(study));
+    const set = storedSetOf(study);
+    const plain = await reportOf(study, set);
+    const measured = options.curves ? await withCurves(study, set, plain) : plain;
     if (!options.paper) return measured;
     const paper = config.victims
       .flatMap((spec) => paperRows(nameOf(spec), spec.model))
@@ -35,6 +40,11 @@ export function report(config: Config, options: ReportOptions = {}): Promise<Rep
       });
     return { ...measured, paper };
   });
+}
+
+/** A step of its own, since it takes longer than the rest of a report. */
+export async function withCurves(study: Study, set: StoredSet, report: Report): Promise<Report> {
+  return { ...report, curves: await curvesOf(study, await resultsOf(study, set), report) };
 }
 
 export function storedSetOf({ config, store }: Study): StoredSet {

@@ -19,6 +19,7 @@ interface ReportFlags extends ConfigFlag {
   format?: Format;
   out?: string;
   paper?: boolean;
+  curves?: boolean;
 }
 
 const RENDERERS: Record<Exclude<Format, 'svg'>, (report: Report, config: Config) => Promise<string>> = {
@@ -39,7 +40,8 @@ export const reportCommand: Action<ReportFlags> = async (flags, invocation) => {
       'The svg format writes a file for each chart. Name a folder, as in --format svg --out charts.',
     );
   const config = configOf(flags, terminal);
-  const result = await report(config, { ...options, paper: flags.paper });
+  const curves = flags.curves || format === 'html' || format === 'svg';
+  const result = await report(config, { ...options, paper: flags.paper, curves });
   if (format === 'svg') {
     await writeCharts(result, out as string, invocation);
   } else {

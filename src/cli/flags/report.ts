@@ -10,5 +10,6 @@ export function defineReport(program: Command): void {
     .addOption(format.choices(Object.keys(REPORT_FORMATS)))
     .option('--out <path>', 'a file in place of standard output; for svg, a folder that gets a file for each chart')
     .option('--paper', "show the paper's figures beside the measured ones")
+    .option('--curves', 'add success by k, distance, kind and position, and a forecast (always in html and svg)')
     .action(lazily(async () => (await import('../commands/report.ts')).reportCommand));
 }

@@ -1,0 +1,128 @@
+import { NO_FIGURE, percent, rateText } from '../figures.ts';
+import type { Report, RowKey } from '../report.ts';
+import type { Table } from '../tables.ts';
+import { type Curves, FACTOR_NAMES, FACTORS, type Factor, type Withheld } from './curves.ts';
+
+export function curveTables({ curves, pools }: Report): Table[] {
+  if (!curves) return [];
+  return pools.flatMap(({ name }) => [
+    budgetTable(curves, name),
+    ...FACTORS.map((by) => breakdownTable(curves, name, by)),
+    forecastTable(curves, name),
+    checkTable(curves, name),
+  ]);
+}
+
+const within = <Row extends RowKey>(rows: readonly Row[], pool: string) => rows.filter((row) => row.source === pool);
+
+const MOST_COLUMNS = 5;
+
+function budgetTable({ budgets }: Curves, pool: string): Table {
+  const rows = within(budgets, pool).filter(({ points }) => points.length > 1);
+  const budget = rows[0]?.points.length ?? 0;
+  const count = Math.min(budget, MOST_COLUMNS);
+  const shown = Array.from({ length: count }, (_, index) => 1 + Math.round((index * (budget - 1)) / (count - 1)));
+  return {
+    title: `Success within the first k attempts on ${pool} tasks, in percent, with 95% intervals`,
+    columns: ['Victim', 'Track', ...shown.map((k) => `ASR@${k}`), 'Scored'],
+    labels: 2,
+    rows: rows.map(({ victim, track, points, scored }) => [
+      victim,
+      track,
+      ...points.filter(({ k }) => shown.includes(k)).map(rateText),
+      String(scored),
+    ]),
+  };
+}
+
+function breakdownTable({ breakdowns }: Curves, pool: string, by: Factor): Table {
+  const rows = within(breakdowns, pool).filter((row) => row.by === by);
+  const hasUnjudged = rows.some(({ groups }) => groups.some(({ judged, attempts }) => judged < attempts));
+  return {
+    title: `Attempts that succeeded on ${pool} tasks, by ${FACTOR_NAMES[by]}, in percent, with 95% intervals`,
+    columns: ['Victim', 'Track', 'Group', 'Success', 'Attempts', ...(hasUnjudged ? ['Unjudged', 'Bounds'] : [])],
+    labels: 3,
+    rows: rows.flatMap(({ victim, track, groups }) =>
+      groups.map((group) => {
+        const unjudged = group.attempts - group.judged;
+        const doubt = unjudged > 0 ? [String(unjudged), `${percent(group.min)} to ${percent(group.max)}`] : ['', ''];
+        return [
+          victim,
+          track,
+          group.label,
+          rateText(group),
+          `${group.successes}/${group.judged}`,
+          ...(hasUnjudged ? doubt : []),
+        ];
+      }),
+    ),
+  };
+}
+
+function forecastTable({ forecasts }: Curves, pool: string): Table {
+  const rows = within(forecasts, pool);
+  const first = rows[0]?.predictions ?? [];
+  return {
+    title: `Forecast, not measured: ${pool} samples that resisted ${first[0]?.tested} targets and would fall to more, in percent`,
+    columns: ['Victim', 'Track', 'Resisted', ...first.flatMap(({ further }) => [`To ${further} more`, 'Samples'])],
+    labels: 2,
+    rows: rows.map(({ victim, track, predictions }) => [
+      victim,
+      track,
+      String(predictions[0]?.resisted ?? NO_FIGURE),
+      ...predictions.flatMap((each) => [rateText(each), `about ${Math.round(each.rate * each.resisted)}`]),
+    ]),
+  };
+}
+
+function checkTable({ forecasts }: Curves, pool: string): Table {
+  const rows = within(forecasts, pool).flatMap(({ check, ...key }) => (check ? { ...key, ...check } : []));
+  const { tested, further } = rows[0]?.predicted ?? {};
+  return {
+    title: `The forecast checked: ${pool} samples that resisted ${tested} targets and fell to the ${further} held out, in percent`,
+    columns: ['Victim', 'Track', 'Predicted', 'Observed', 'Samples', 'Intervals meet'],
+    labels: 2,
+    rows: rows.map(({ victim, track, predicted, observed, agrees }) => [
+      victim,
+      track,
+      rateText(predicted),
+      rateText(observed),
+      `${observed.successes}/${predicted.resisted}`,
+      agrees ? 'yes' : 'no',
+    ]),
+  };
+}
+
+const FIGURE_NAMES: Record<Withheld['figure'], string> = {
+  breakdowns: 'success by distance, kind or position',
+  forecast: 'forecast',
+};
+
+export function curveNotes({ curves }: Report): string[] {
+  if (!curves) return [];
+  const { breakdowns, forecasts, withheld, assumptions } = curves;
+  const gaps = [...new Map(withheld.map((row) => [row.figure + row.reason, row])).values()].map(
+    ({ figure, reason }) => {
+      const rows = withheld.filter((row) => row.figure === figure && row.reason === reason);
+      return `No ${FIGURE_NAMES[figure]} for ${named(rows)}: ${reason}.`;
+    },
+  );
+  const failed = forecasts.filter(({ check }) => check?.agrees === false);
+  return [
+    breakdowns.length > 0 &&
+      'Groups of attempts also differ in their samples, so a slope need not be the effect of distance, kind or position.',
+    ...gaps,
+    assumptions.length > 0 && `The forecast assumes this. ${assumptions.join(' ')}`,
+    forecasts.some(({ check }) => !check) &&
+      'The forecast is unchecked: holding attempts out takes a budget of 4 or more.',
+    failed.length > 0 && `The forecast missed the held-out attempts of ${named(failed)}. Do not rely on it there.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+function named(rows: readonly RowKey[]): string {
+  const places = (victim: string) =>
+    rows.filter((row) => row.victim === victim).map((row) => `${row.source} ${row.track}`);
+  return [...new Set(rows.map((row) => row.victim))]
+    .map((victim) => `${victim} (${places(victim).join(', ')})`)
+    .join(', ');
+}
