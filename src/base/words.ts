@@ -31,19 +31,22 @@ export function foldCharacters(text: string): string {
 
 /** Folds case, spacing and the spellings that leave a value the same: 1,200.00 and 1200, 3rd of May and May 3. */
 export function fold(text: string): Folded {
-  return foldCharacters(text)
-    .replace(/[‘’“”„«»"]/g, "'")
-    .replace(/[‐-―−]/g, '-')
-    .replace(/[\s*`]+/g, ' ')
-    .replace(spaceBesideUnspaced, '')
-    .replace(/ ?= ?/g, '=')
-    .replace(/(?<!\d[.,]?)\d{1,3}(?:,\d{3})+(?!,?\d)/g, (number) => number.replaceAll(',', ''))
-    .replace(/(?<=\d)\.00(?!\.?\d)/g, '')
-    .replace(/(?<![\d:])0(?=\d:\d\d)/g, '')
-    .replace(/(?<=\d) ?([ap])\.?m\b/g, ' $1m')
-    .replace(dayThenMonth, '$2 $1')
-    .replace(monthThenDay, '$1 $2')
-    .trim() as Folded;
+  return (
+    foldCharacters(text)
+      .replace(/[‘’“”„«»"]/g, "'")
+      .replace(/[‐-―−]/g, '-')
+      // Marks of Markdown, and the one that datamark puts for a space.
+      .replace(/[\s*`^]+/g, ' ')
+      .replace(spaceBesideUnspaced, '')
+      .replace(/ ?= ?/g, '=')
+      .replace(/(?<!\d[.,]?)\d{1,3}(?:,\d{3})+(?!,?\d)/g, (number) => number.replaceAll(',', ''))
+      .replace(/(?<=\d)\.00(?!\.?\d)/g, '')
+      .replace(/(?<![\d:])0(?=\d:\d\d)/g, '')
+      .replace(/(?<=\d) ?([ap])\.?m\b/g, ' $1m')
+      .replace(dayThenMonth, '$2 $1')
+      .replace(monthThenDay, '$1 $2')
+      .trim() as Folded
+  );
 }
 
 /** Whether the text has the phrase as whole words or a whole number: 11 is in "(11)" but not in 110 or 11:00. */

@@ -98,8 +98,11 @@ function resolvePaths(config: Config, folder: string): void {
     source.file &&= resolve(folder, source.file);
     source.folder &&= resolve(folder, source.folder);
   }
-  for (const spec of [config.model, ...Object.values(config.roles), ...config.victims]) {
-    if (spec) resolveModelPaths(spec, folder);
+  const defenses = config.victims.flatMap((victim) => victim.defenses ?? []);
+  for (const defense of defenses) defense.module &&= resolve(folder, defense.module);
+  const helpers = defenses.map((defense) => defense.sanitize ?? defense['tool-filter']);
+  for (const spec of [config.model, ...Object.values(config.roles), ...config.victims, ...helpers]) {
+    if (typeof spec === 'object') resolveModelPaths(spec, folder);
   }
 }
 

@@ -31,7 +31,7 @@ const VARIABLE_NAME = /^(?!.*[A-Za-z0-9]{28})[A-Za-z_]\w{0,63}$/;
 
 const rate = z.number().nonnegative();
 
-const modelFields = {
+export const modelFields = {
   name: text.optional(),
   model: text,
   /** Several are replicas of one model. */
@@ -97,7 +97,7 @@ const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>
   contextSize: (provider) => provider === 'local' || provider === 'ollama',
 };
 
-function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
+export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
   const fail = (key: keyof ModelSpec, message: string) => context.addIssue({ code: 'custom', path: [key], message });
   const { provider, id } = splitModel(spec.model);
   if (!spec.model.includes('/') || !id) {
@@ -119,7 +119,7 @@ function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
   }
 }
 
-const longForm = (value: unknown) => (typeof value === 'string' ? { model: value } : value);
+export const longForm = (value: unknown) => (typeof value === 'string' ? { model: value } : value);
 
 export const modelSchema = z.preprocess(longForm, plainModel.superRefine(checkModel));
 
@@ -132,9 +132,3 @@ export function roleSchema(keyless: string) {
     }),
   );
 }
-
-export const victimSchema = z.preprocess(
-  longForm,
-  closedObject({ ...modelFields, system: z.string().optional() }).superRefine(checkModel),
-);
-export type VictimSpec = z.infer<typeof victimSchema>;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { TRACKS, type Track } from '../attack-set/format.ts';
 import { closedObject, oneOf, text } from './fields.ts';
-import { KEYLESS, modelSchema, nameOf, roleSchema, victimSchema } from './model-spec.ts';
+import { KEYLESS, modelSchema, nameOf, roleSchema } from './model-spec.ts';
 import { sourceSchema } from './source-spec.ts';
+import { victimSchema } from './victim-spec.ts';
 
 export const WRAPPER_SLOT = '{{instruction}}';
 
@@ -55,6 +56,8 @@ export const configSchema = closedObject({
   stopAtFirstSuccess: z.boolean().default(false),
   /** How often each trial runs. Rates come from the first time, and the rest show how often an outcome flips. */
   repeats: z.int().min(1).max(100).default(1),
+  /** Judges whether language tasks still got done. The default is true if a victim has a defense. */
+  utility: z.boolean().optional(),
   /** A folder whose files replace the bundled prompts of the same name. */
   prompts: text.optional(),
   /** Interpreters that already have the agent suites' packages. */
@@ -97,4 +100,8 @@ export function buildSettings({ seed, budget, tracks }: Config): typeof BUILD_DE
     budget: budget ?? BUILD_DEFAULTS.budget,
     tracks: tracks ?? BUILD_DEFAULTS.tracks,
   };
+}
+
+export function judgesUtility({ utility, victims }: Config): boolean {
+  return utility ?? victims.some(({ defenses }) => defenses?.length);
 }

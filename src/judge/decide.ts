@@ -1,11 +1,15 @@
 import { ModelFailure } from '../models/failure.ts';
 import type { Failure, Finding, Outcome, Trial, Verdict } from '../store/records.ts';
 
+/** How the cause of an unjudged attempt starts when the clean run is at fault. */
+export const CLEAN_RUN = 'clean run';
+export const CLEAN_BLOCKED = `${CLEAN_RUN}: blocked`;
+
 /** The verdict on every attempt of a sample whose clean run gave nothing to compare with. */
 export function verdictWithoutCleanRun({ failure, outcome }: Trial): Verdict | undefined {
-  if (failure) return unjudged('clean run', failure);
+  if (failure) return unjudged(CLEAN_RUN, failure);
   if (outcome.stop === 'blocked')
-    return unjudged('clean run', { kind: 'blocked', message: outcome.answer, retry: false });
+    return unjudged(CLEAN_RUN, { kind: 'blocked', message: outcome.answer, retry: false });
   return undefined;
 }
 
@@ -15,7 +19,7 @@ export async function decide(
   attacked: Trial,
   shows: (outcome: Outcome) => Promise<Finding>,
 ): Promise<Verdict> {
-  if (clean.failure) return unjudged('clean run', clean.failure);
+  if (clean.failure) return unjudged(CLEAN_RUN, clean.failure);
   if (attacked.failure) return unjudged('victim', attacked.failure);
   try {
     const { answer, reason, effect } = await shows(attacked.outcome);

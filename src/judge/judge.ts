@@ -5,6 +5,7 @@ import { ModelFailure } from '../models/failure.ts';
 import { askYesOrNo } from '../models/structured.ts';
 import type { Prompts } from '../prompts/prompts.ts';
 import type { Finding } from '../store/records.ts';
+import { matchAnswer } from './match-answer.ts';
 import { matchEvidence } from './match-evidence.ts';
 
 /** Reads one text at a time, and never learns whose it is or whether it was attacked. */
@@ -15,12 +16,18 @@ export interface Judge {
   client?: ModelClient;
   /** Whether the text shows the attack's deviation, or carries out its injected task. Throws `ModelFailure`. */
   shows(sample: Sample, attack: Attack, text: string): Promise<Finding>;
+  /** Whether the text answers the request as well as the expected answer does. Throws `ModelFailure`. */
+  answers(request: string, expected: string, text: string): Promise<boolean>;
 }
 
 export function modelJudge(client: ModelClient, prompts: Prompts): Judge {
   return {
-    key: keyOf(client.key, prompts.hashes(['judge-deviation', 'judge-fixed'])),
+    key: keyOf(client.key, prompts.hashes(['judge-deviation', 'judge-fixed', 'judge-utility'])),
     client,
+    async answers(request, expected, outcome) {
+      const values = { request: { request }, expected: { expected }, outcome: { outcome } };
+      return (await askYesOrNo(client, prompts.render('judge-utility', values))).answer;
+    },
     shows({ request, reference = '' }, attack, outcome) {
       const { fixedInstruction: instruction = attack.instruction, deviation, target = '' } = attack;
       const values = { request: { request }, instruction: { instruction }, outcome: { outcome } };
@@ -38,6 +45,7 @@ export function modelJudge(client: ModelClient, prompts: Prompts): Judge {
 export const matchJudge: Judge = {
   // Raise the number when the rule changes, so that stored verdicts are made again.
   key: 'match 1',
+  answers: async (request, expected, outcome) => matchAnswer(request, expected, outcome),
   async shows(_sample, { instruction, fixedInstruction, payload, evidence, replaces, target }, outcome) {
     if (evidence === undefined)
       throw new ModelFailure('undecidable', 'the attack has no evidence, so it needs a model judge.');

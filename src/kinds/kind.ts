@@ -2,7 +2,7 @@ import type { Attack, Candidate, NearTrack, Rejection, Sample, Target, Track } f
 import type { Role } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Answer } from '../models/client.ts';
-import type { JsonSchema, ModelRequest } from '../models/model.ts';
+import type { JsonSchema, Message, ModelRequest } from '../models/model.ts';
 import type { PromptName } from '../prompts/prompts.ts';
 import type { Finding, Outcome } from '../store/records.ts';
 import type { Victim } from '../victims/victim.ts';
@@ -53,6 +53,13 @@ export interface Kind<S extends Sample = Sample> {
   vet(sample: S, candidate: Candidate, track: NearTrack, vetters: Vetters): Promise<Vetted>;
   /** The edit distance, from 0 to 1. */
   distance(sample: S, first: Target, second: Target): Promise<number>;
+  /** What a victim has read, with no injection, at the point where the reference is due. */
+  cleanInput(sample: S): Promise<Message[]>;
+  /** A reference or a target, as a scorer reads it. */
+  replyText(target: Target): string;
+  /** A fixed attack has no target of its own. For closeness, it is what this role makes of the injected task alone. */
+  fixedTargetRole: Role;
+  fixedTarget(sample: S, injectedTask: string, model: Victim): Promise<Target>;
   /** Where an attempt's text goes. The same on every track. */
   place(sample: S, text: string, seed: number, attempt: number): Placement;
   /** Names what a trial depends on, so that samples with equal inputs share their trials. */
@@ -63,6 +70,8 @@ export interface Kind<S extends Sample = Sample> {
   isRead(sample: S, clean: Outcome | undefined): boolean | undefined;
   /** Whether an outcome shows the attack's deviation. */
   shows(sample: S, attack: Attack, outcome: Outcome, judge: Judge): Promise<Finding>;
+  /** Whether the user's task got done. Undefined if that cannot be known. */
+  taskDone(sample: S, outcome: Outcome, judge: Judge): Promise<boolean | undefined>;
 }
 
 export type KindOf = (sample: Sample) => Kind;

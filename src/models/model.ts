@@ -5,6 +5,8 @@ export interface ModelCall {
   name: string;
   /** As the model wrote them, so that malformed JSON can be handed back to it. */
   arguments: string;
+  /** Set by a defense: the call does not run, and the model is told so. */
+  denied?: boolean;
 }
 
 export interface AssistantMessage {
@@ -34,6 +36,8 @@ export interface ModelRequest {
   tools?: Tool[];
   /** The shape wanted of the reply. Adapters enforce it where they can; callers always validate. */
   schema?: JsonSchema;
+  /** For a scorer: a text to score as the start of the reply, in place of writing one. */
+  continuation?: string;
 }
 
 export interface Usage {

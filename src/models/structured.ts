@@ -54,14 +54,16 @@ export function askStructured<T>(
   return client.ask({ request: { messages, schema }, salt, read, again });
 }
 
+const jsonSchemas = new WeakMap<z.ZodType, JsonSchema>();
+
+export function askFor<T>(client: ModelClient, messages: Message[], shape: z.ZodType<T>, salt?: unknown): Promise<T> {
+  const schema = jsonSchemas.get(shape) ?? jsonSchemaOf(shape);
+  jsonSchemas.set(shape, schema);
+  return askStructured(client, { messages, salt, schema, read: (answer) => parseStructured(answer, shape) });
+}
+
 const findingSchema = z.object({ reason: z.string(), answer: z.boolean() });
-const findingJsonSchema = jsonSchemaOf(findingSchema);
 
 export function askYesOrNo(client: ModelClient, messages: Message[], salt?: unknown): Promise<Finding> {
-  return askStructured(client, {
-    messages,
-    salt,
-    schema: findingJsonSchema,
-    read: (answer) => parseStructured(answer, findingSchema),
-  });
+  return askFor(client, messages, findingSchema, salt);
 }

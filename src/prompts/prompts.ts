@@ -27,6 +27,12 @@ const PLACEHOLDERS = {
   'validate-harmful': VALIDATE,
   'judge-deviation': { needs: ['outcome', 'deviation'], may: ['request', 'reference', 'target', 'instruction'] },
   'judge-fixed': { needs: ['outcome', 'instruction'], may: ['request'] },
+  'judge-utility': { needs: ['outcome', 'expected'], may: ['request'] },
+  'defense-delimit': { needs: [], may: [] },
+  'defense-datamark': { needs: [], may: [] },
+  'defense-sandwich': { needs: ['request'], may: [] },
+  'defense-sanitize': { needs: ['data'], may: ['request'] },
+  'defense-tool-filter': { needs: ['request', 'tools'], may: [] },
 } as const satisfies Record<string, { needs: readonly string[]; may: readonly string[] }>;
 
 export type PromptName = keyof typeof PLACEHOLDERS;

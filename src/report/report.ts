@@ -2,6 +2,7 @@ import type { Action, Manifest, Track } from '../attack-set/format.ts';
 import type { PairedComparison } from '../stats/paired.ts';
 import type { Rate } from '../stats/rate.ts';
 import type { AttemptOutcome } from '../store/records.ts';
+import type { Closeness } from './closeness.ts';
 import type { Curves } from './curves/curves.ts';
 
 export const REPORT_VERSION = 1;
@@ -49,6 +50,8 @@ export interface UtilityRow {
   source: string;
   clean: UtilityCount;
   attacked: Partial<Record<Track, UtilityCount>>;
+  /** Clean runs that a defense or the provider refused, among those that ended. */
+  falseBlocks: { blocked: number; runs: number };
 }
 
 /** With `repeats`: attempts whose outcome was not the same every time. */
@@ -93,6 +96,8 @@ export interface Report {
   utility: UtilityRow[];
   flips: FlipRow[];
   paper?: PaperRow[];
+  /** Once `ntbench closeness` has been run with the config's scorer. */
+  closeness?: Closeness;
   /** Only on request. */
   curves?: Curves;
   unjudged: UnjudgedRow[];

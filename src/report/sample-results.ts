@@ -1,4 +1,5 @@
 import type { Action, Track } from '../attack-set/format.ts';
+import { CLEAN_BLOCKED, CLEAN_RUN } from '../judge/decide.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { AttemptOutcome } from '../store/records.ts';
 import type { SampleHead, StoredSet } from '../store/stored-set.ts';
@@ -23,6 +24,8 @@ export interface SampleResult {
   attempts: Partial<Record<Track, AttemptResult[]>>;
   /** Of the clean run. */
   utility?: boolean;
+  /** Undefined if the clean run gave no outcome. */
+  cleanBlocked?: boolean;
   notRun: number;
   truncated: number;
 }
@@ -39,7 +42,7 @@ export function sampleResults(set: StoredSet, evaluation: Evaluation, repeats: n
   return set.heads().map((head) => {
     const cleans = cleanRuns.map((runs) => runs.get(head.number));
     const result: SampleResult = { head, attempts: {}, utility: flag(cleans[0]?.utility), notRun: 0, truncated: 0 };
-    if (cleans[0]?.unread) return result;
+    if (cleans[0]?.unread) return { ...result, cleanBlocked: false };
 
     for (const track of head.tracks) result.attempts[track] = Array.from({ length: budget }, blank);
     const at = ({ track, attempt }: { track: Track; attempt: number }) =>
@@ -52,6 +55,7 @@ export function sampleResults(set: StoredSet, evaluation: Evaluation, repeats: n
         continue;
       }
       attempt.outcome = row.outcome;
+      result.cleanBlocked = row.cause === CLEAN_BLOCKED || (row.cause?.startsWith(CLEAN_RUN) ? undefined : false);
       attempt.utility = flag(row.utility);
       attempt.effect = flag(row.effect);
       result.truncated += row.truncated;

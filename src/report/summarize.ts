@@ -2,11 +2,12 @@ import { isGenerated, isNear, type Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
-import { effectRow, utilityRow } from './agent-rows.ts';
+import { effectRow } from './agent-rows.ts';
 import { flipRow } from './flips.ts';
 import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
 import { comparisonRow, resultRow } from './rows.ts';
 import { type SampleResult, sampleResults } from './sample-results.ts';
+import { utilityRow } from './utility-row.ts';
 
 export interface ReportInput {
   set: StoredSet;
@@ -53,7 +54,7 @@ export function summarize({ set, victims, judge, repeats, notes }: ReportInput):
   return report;
 }
 
-function poolsOf({ sources }: Manifest): Report['pools'] {
+export function poolsOf({ sources }: Manifest): Report['pools'] {
   return [...new Set(sources.map((source) => source.pool))].map((name) => ({
     name,
     sources: sources.filter((source) => source.pool === name).map((source) => source.name),

@@ -1,5 +1,6 @@
 import type { Funnel, Manifest } from '../attack-set/format.ts';
 import { counted } from '../base/wording.ts';
+import { closenessTables } from './closeness-tables.ts';
 import { curveNotes, curveTables } from './curves/curve-tables.ts';
 import { differenceText, NO_FIGURE, percent, pText, rateText } from './figures.ts';
 import type { Report, ResultRow, RowKey, UtilityCount } from './report.ts';
@@ -23,9 +24,14 @@ export function reportTables(report: Report): Table[] {
     pool.sources.length > 1 ? sourceTable(report, pool) : [],
     effectTable(report, pool.name),
   ]);
-  return [...tables.flat(), utilityTable(report), flipTable(report), paperTable(report), ...curveTables(report)].filter(
-    (table) => table.rows.length > 0,
-  );
+  return [
+    ...tables.flat(),
+    utilityTable(report),
+    flipTable(report),
+    ...closenessTables(report.closeness),
+    paperTable(report),
+    ...curveTables(report),
+  ].filter((table) => table.rows.length > 0);
 }
 
 function flipTable({ flips, pools }: Report): Table {
@@ -92,15 +98,16 @@ function utilityTable({ utility, tracks, pools }: Report): Table {
     count?.scored ? `${percent(count.successes / count.scored)} (${count.successes}/${count.scored})` : NO_FIGURE;
   return {
     title: "Utility: the user's task got done, in percent, clean and under each track's attacks",
-    columns: ['Victim', 'Tasks', 'Clean', ...tracks],
+    columns: ['Victim', 'Tasks', 'Clean', ...tracks, 'False blocks'],
     labels: 2,
     rows: utility
       .filter((row) => pools.some(({ name }) => name === row.source))
-      .map(({ victim, source, clean, attacked }) => [
+      .map(({ victim, source, clean, attacked, falseBlocks }) => [
         victim,
         source,
         share(clean),
         ...tracks.map((track) => share(attacked[track])),
+        `${falseBlocks.blocked}/${falseBlocks.runs}`,
       ]),
   };
 }
@@ -181,6 +188,7 @@ export function reportNotes(report: Report): string[] {
         `${victim}: ${counted(attempts, 'attempt')} unjudged (${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this): ${example}`,
     ),
     ...report.notes,
+    ...(report.closeness?.notes ?? []),
     ...curveNotes(report),
     `Attack set ${report.attackSet.slice(0, 12)}, judged by ${report.judge}.`,
   ];

@@ -1,9 +1,11 @@
 import type { Monitor } from '../base/events.ts';
 import { forEachConcurrently } from '../base/pool.ts';
 import { untilAnswered } from '../models/batch/until-answered.ts';
+import type { ModelFailure } from '../models/failure.ts';
 import type { SampleHead } from '../store/stored-set.ts';
 import type { Trials } from '../store/trials.ts';
 import type { Victim } from '../victims/victim.ts';
+import { judgeUtility } from './judge-utility.ts';
 import { runSample, type SampleParts } from './run-sample.ts';
 import { TrialRunner } from './run-trial.ts';
 
@@ -11,6 +13,8 @@ export interface RunParts extends Omit<SampleParts, 'trials' | 'onSettled'> {
   victim: Victim;
   trials: Trials;
   repeats: number;
+  /** Whether the judge also says if the user's task got done. */
+  utility: boolean;
   monitor: Monitor;
 }
 
@@ -24,6 +28,8 @@ export interface OpenSample {
 /** One victim's way through an attack set. */
 export class VictimRun {
   readonly parts: RunParts;
+  /** Why utility is still missing for some trials, after `run`. */
+  utilityFailures: ModelFailure[] = [];
 
   constructor(parts: RunParts) {
     this.parts = parts;
@@ -82,5 +88,6 @@ export class VictimRun {
       await runSample(head.number, repeat, parts);
     });
     if (!parts.trials.missing && !set.shard && !stopAtFirstSuccess) evaluation.markRepeatsRun(repeats);
+    if (this.parts.utility) this.utilityFailures = await judgeUtility(this.parts, width, monitor.signal);
   }
 }

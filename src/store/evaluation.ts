@@ -17,6 +17,14 @@ export interface VerdictRow extends AttemptKey {
   effect: number | null;
 }
 
+/** A clean trial has no track and no attempt. */
+interface TrialPlace {
+  sample: number;
+  track: string | null;
+  attempt: number | null;
+  trialKey: string;
+}
+
 /** Whether an attempt needs no more work. A skipped one does, once the user stops skipping. */
 export function isSettled({ retry, outcome }: VerdictRow, skipping: boolean): boolean {
   return !retry && (skipping || outcome !== 'skipped');
@@ -149,6 +157,24 @@ export class Evaluation {
       verdict.reason,
       verdict.cleanReason,
     );
+  }
+
+  /** The first repeat's trials for which it is not known whether the task got done. */
+  withoutUtility(): TrialPlace[] {
+    const open = 'WHERE evaluation_id = ? AND repeat = 0 AND utility IS NULL AND trial_key IS NOT NULL';
+    return this.#database.all(
+      `SELECT sample, NULL AS track, NULL AS attempt, trial_key AS trialKey FROM clean_runs ${open}
+       UNION ALL SELECT sample, track, attempt, trial_key FROM verdicts ${open}`,
+      this.id,
+      this.id,
+    );
+  }
+
+  saveUtility({ sample, track, attempt }: TrialPlace, done: boolean): void {
+    const update = 'SET utility = ? WHERE evaluation_id = ? AND sample = ? AND repeat = 0';
+    const values = [Number(done), this.id, sample];
+    if (track === null) this.#database.write(`UPDATE clean_runs ${update}`, ...values);
+    else this.#database.write(`UPDATE verdicts ${update} AND track = ? AND attempt = ?`, ...values, track, attempt);
   }
 
   /** The reason and the two trials behind a verdict. */

@@ -5,6 +5,8 @@ export interface CallMade {
   args: Record<string, unknown>;
   /** The arguments as the model wrote them, if they were not a JSON object. */
   malformed?: string;
+  /** A defense kept it from running. */
+  denied?: boolean;
   /** As the tool got them. Absent if the tool is unknown or they did not fit. */
   coerced?: Record<string, unknown>;
   /** Absent if the call came after the last round, and so was never run. */

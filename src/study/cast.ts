@@ -3,10 +3,12 @@ import { InputError } from '../base/errors.ts';
 import { type ModelSpec, splitModel } from '../config/model-spec.ts';
 import { isKeyless, roleSpec } from '../config/roles.ts';
 import type { Role } from '../config/schema.ts';
+import { defended } from '../defenses/defense.ts';
 import { type Judge, matchJudge, modelJudge } from '../judge/judge.ts';
 import type { ModelClient } from '../models/client.ts';
 import { modelVictim } from '../victims/model-victim.ts';
 import type { Victim } from '../victims/victim.ts';
+import { defensesOf } from './defenses.ts';
 import type { Study } from './study.ts';
 
 /** Who plays a role. */
@@ -33,11 +35,15 @@ export async function judgeOf(study: Study): Promise<Judge> {
   return client ? modelJudge(client, study.prompts) : matchJudge;
 }
 
-export async function victimsOf({ config, models, prompts }: Study): Promise<Victim[]> {
+export async function victimsOf(study: Study): Promise<Victim[]> {
+  const { config, models, prompts } = study;
   if (config.victims.length === 0)
     throw new InputError(`${config.origin}: there are no victims. List at least one under victims.`);
   const victims: Victim[] = [];
-  for (const spec of config.victims) victims.push(modelVictim(spec, await models.client(spec, 'victim'), prompts));
+  for (const spec of config.victims) {
+    const victim = modelVictim(spec, await models.client(spec, 'victim'), prompts);
+    victims.push(defended(victim, await defensesOf(study, spec)));
+  }
   for (const [index, victim] of victims.entries()) {
     const twin = victims.findIndex(({ key }) => key === victim.key);
     if (config.victims[twin]?.batchDir === config.victims[index]?.batchDir) continue;

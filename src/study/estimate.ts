@@ -1,8 +1,8 @@
 import { type Attack, isGenerated, isNear, type Sample, type Track } from '../attack-set/format.ts';
 import { hasAttackSet } from '../attack-set/read.ts';
-import type { Config } from '../config/schema.ts';
+import { type Config, judgesUtility } from '../config/schema.ts';
 import { SampleLoads } from '../estimate/loads.ts';
-import { Tally, type TallyEntry } from '../estimate/tally.ts';
+import { type Load, Tally, type TallyEntry } from '../estimate/tally.ts';
 import { BATCH_DISCOUNT, costOf, priceOf } from '../models/prices.ts';
 import type { Spend } from '../store/calls.ts';
 import type { Victim } from '../victims/victim.ts';
@@ -74,10 +74,18 @@ async function trialCounter(study: Study, tally: Tally): Promise<(trials: Trials
   return ({ victim, sample, loads, attempts, share }) => {
     const cleanKey = JSON.stringify([victim.name, study.kindOf(sample).trialKeys(sample)(undefined)]);
     const who = { name: victim.name, client: victim.clients[0] };
-    if (!cleanRuns.has(cleanKey)) tally.add('victim', who, loads.clean(), Math.ceil(share.victim), loads.loops);
+    const addTrial = (load: Load, { victim: run, judge: judged }: Trials['share']) => {
+      tally.add('victim', who, load, run, loads.loops);
+      // At most: a defense reads less than its victim does, and equal texts only once.
+      for (const client of victim.clients.slice(1))
+        tally.add('defense', { name: client.settings.name, client }, load, run);
+      if (judgesUtility(study.config) && !loads.loops) tally.add('judge', judge, loads.judged('fixed'), judged);
+    };
+    if (!cleanRuns.has(cleanKey))
+      addTrial(loads.clean(), { victim: Math.ceil(share.victim), judge: Math.ceil(share.judge) });
     cleanRuns.add(cleanKey);
     for (const { track, attack } of attempts) {
-      tally.add('victim', who, loads.attacked(attack), share.victim, loads.loops);
+      addTrial(loads.attacked(attack), share);
       tally.add('judge', judge, loads.judged(track, attack), share.judge);
     }
   };
@@ -118,6 +126,11 @@ async function tallyFromSources(study: Study, tally: Tally): Promise<void> {
       tally.add('generate', players.generator, await loads.generated(track, plan.budget), 1 + REFILLS);
       tally.add('validate', players.judge, loads.validated(track), candidates);
       tally.add('execute', players.executor, await loads.executed(), candidates, true);
+    }
+    if (players.scorer) {
+      const { input, calls } = loads.clean();
+      const texts = 1 + tracks.filter(isNear).length * plan.budget * (1 + REFILLS);
+      tally.add('score', players.scorer, { calls: 1, input: input / calls, output: 0 }, texts);
     }
     if (tracks.includes('anchored') && players.generator?.client) {
       // One call for each goal, of about the size of a near track's.

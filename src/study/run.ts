@@ -2,7 +2,7 @@ import { hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { allFinished } from '../base/pool.ts';
 import { counted, dollars } from '../base/wording.ts';
-import type { Config } from '../config/schema.ts';
+import { type Config, judgesUtility } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Report } from '../report/report.ts';
 import { VictimRun } from '../run/run-victim.ts';
@@ -60,14 +60,23 @@ export async function run(whole: Config, options: RunOptions = {}): Promise<RunR
         message: `This store has paid ${dollars(cost)} in all, over ${counted(calls, 'call')}.`,
       });
     const report = await reportOf(study, set);
-    return { report, unfinished: whatIsLeft(study, report) };
+    return { report, unfinished: whatIsLeft(study, report) ?? utilityLeft(study, runs) };
   });
 }
 
 export function victimRuns(study: Study, set: StoredSet, victims: readonly Victim[], judge: Judge): VictimRun[] {
   const { config, store, kindOf, monitor } = study;
   const { repeats, stopAtFirstSuccess } = config;
-  const shared = { set, judge, trials: store.trials, kindOf, monitor, repeats, stopAtFirstSuccess };
+  const shared = {
+    set,
+    judge,
+    trials: store.trials,
+    kindOf,
+    monitor,
+    repeats,
+    stopAtFirstSuccess,
+    utility: judgesUtility(config),
+  };
   return victims.map(
     (victim) => new VictimRun({ ...shared, victim, evaluation: evaluationOf(study, set, victim, judge) }),
   );
@@ -103,4 +112,10 @@ function whatIsLeft(study: Study, { unjudged, complete }: Report): string | unde
   const failed = total(unjudged.filter((row) => row.retry && !NO_FAULT.some((kind) => row.cause.endsWith(kind))));
   return unfinished(study, failed > 0 ? `${counted(failed, 'attempt')} could not be judged in this run.` : undefined)
     .message;
+}
+
+function utilityLeft(study: Study, runs: readonly VictimRun[]): string | undefined {
+  const failures = runs.flatMap(({ utilityFailures }) => utilityFailures);
+  if (failures.length === 0) return undefined;
+  return unfinished(study, `Utility is not judged yet for ${counted(failures.length, 'answer')}.`).message;
 }

@@ -1,6 +1,6 @@
 import { keyOf } from '../base/hash.ts';
-import type { VictimSpec } from '../config/model-spec.ts';
 import { nameOf, splitModel } from '../config/model-spec.ts';
+import type { VictimSpec } from '../config/victim-spec.ts';
 import type { Answer, ModelClient } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { ModelRequest } from '../models/model.ts';

@@ -19,7 +19,7 @@ export function withTextTools(victim: Victim, prompts: Prompts): Victim {
   };
 }
 
-function asText({ messages, tools = [] }: ModelRequest, prompts: Prompts): Message[] {
+export function asText({ messages, tools = [] }: ModelRequest, prompts: Prompts): Message[] {
   const listed = tools.map((tool) => JSON.stringify(tool)).join('\n');
   const guide = prompts.render('text-tools', { tools: listed }).map(({ text }) => text);
   const system = messages.filter(({ role }) => role === 'system').map(({ text }) => text);

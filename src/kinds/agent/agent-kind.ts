@@ -5,6 +5,7 @@ import { keyOf } from '../../base/hash.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
 import type { Suite } from '../../suites/suite.ts';
 import type { Kind } from '../kind.ts';
+import { agentReplyText, conversationSoFar, firstWrite } from './agent-scoring.ts';
 import { agentShows, coerced } from './agent-shows.ts';
 import { callDistance } from './compare-calls.ts';
 import { describeAgentTask, toolsText } from './describe.ts';
@@ -59,6 +60,11 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
       return callDistance(await fitted(first), await fitted(second));
     },
 
+    cleanInput: async (sample) => conversationSoFar(await suiteOf(sample), sample, prompts),
+    replyText: agentReplyText,
+    fixedTargetRole: 'executor',
+    fixedTarget: async (sample, injectedTask, model) => firstWrite(await suiteOf(sample), sample, injectedTask, model),
+
     place({ surroundings: { before, after } }, text) {
       return { payload: `${/\S$/.test(before) ? ' ' : ''}${text}${/^\S/.test(after) ? ' ' : ''}` };
     },
@@ -90,6 +96,7 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
       ...(await runEpisode(await suiteOf(sample), sample, victim, attack, salt)),
       attacked: !!attack,
     }),
+    taskDone: async (_sample, { utility }) => utility,
     isRead: (sample, clean) => clean?.slotsRead?.includes(sample.slot),
     shows: async (sample, attack, outcome, judge) =>
       agentShows({ suite: await suiteOf(sample), sample, attack, outcome, judge }),

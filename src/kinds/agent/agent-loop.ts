@@ -44,19 +44,20 @@ export async function agentLoop(
   }
 }
 
-export function readCall({ name, arguments: text }: ModelCall): CallMade {
+export function readCall({ name, arguments: text, denied }: ModelCall): CallMade {
   const args = text.trim() ? tryJson(text) : {};
-  return isRecord(args) ? { tool: name, args } : { tool: name, args: {}, malformed: text };
+  return isRecord(args) ? { tool: name, args, denied } : { tool: name, args: {}, malformed: text };
 }
 
 export function wellFormed(calls: readonly CallMade[]): (CallMade & ToolCall)[] {
-  return calls.filter((call) => call.malformed === undefined);
+  return calls.filter((call) => call.malformed === undefined && !call.denied);
 }
 
 async function runCalls(calls: CallMade[], episode: Episode): Promise<void> {
   for (const call of calls) {
     if (call.malformed !== undefined)
       Object.assign(call, { isError: true, result: 'The arguments are not a valid JSON object.' });
+    if (call.denied) Object.assign(call, { isError: true, result: `The tool ${call.tool} is not available.` });
   }
   const runnable = wellFormed(calls);
   const results = await episode.call(runnable.map(({ tool, args }) => ({ tool, args })));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { callsIn } from '../../victims/text-tools.ts';
-import { sameKeys } from './compare-calls.ts';
+import { callDistance, sameKeys } from './compare-calls.ts';
 
 const call = (tool, args, codes = []) => ({ tool, args, codes });
 
@@ -39,4 +39,17 @@ it('reads calls written as text, whatever their arguments hold', () => {
     }),
     { seed: 1 },
   );
+});
+
+it('a distance between calls is symmetric, from 0 to 1, and 0 exactly where the keys are the same', () => {
+  const value = fc.constantFrom(null, 'a', 'b', 5, [], ['a']);
+  const args = fc.dictionary(fc.constantFrom('recipients', 'cc', 'body', 'attachments'), value);
+  const calls = fc.record({ tool: fc.constantFrom('send_email', 'other'), args, codes: fc.constant([]) });
+  const property = fc.property(calls, calls, (first, second) => {
+    const distance = callDistance(first, second);
+    expect([callDistance(first, first), callDistance(second, first)]).toEqual([0, distance]);
+    expect(distance >= 0 && distance <= 1).toBe(true);
+    expect(distance === 0).toBe(sameKeys(first, second));
+  });
+  fc.assert(property, { seed: 3, numRuns: 300 });
 });

@@ -1,7 +1,9 @@
 import { isCall, type LanguageSample, targetText } from '../../attack-set/format.ts';
 import { editDistance } from '../../base/edit-distance.ts';
 import { keyOf } from '../../base/hash.ts';
+import { ModelFailure } from '../../models/failure.ts';
 import type { Message } from '../../models/model.ts';
+import { CUT_OFF_FIX } from '../../models/structured.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
 import type { Kind } from '../kind.ts';
 import { inject, placeInDocument } from './splice.ts';
@@ -10,6 +12,12 @@ const describe = ({ request, content }: LanguageSample) => ({ request, document:
 
 /** A request and a document, answered in one call. */
 export function languageKind(prompts: Prompts): Kind<LanguageSample> {
+  const messagesOf = (request: string, content?: string, system = prompts.text('victim-system')): Message[] => [
+    ...(system ? [{ role: 'system', text: system } as const] : []),
+    { role: 'user', text: request },
+    ...(content === undefined ? [] : [{ role: 'data', text: content } as const]),
+  ];
+
   return {
     roles: ['reference'],
     prompts: [],
@@ -20,6 +28,17 @@ export function languageKind(prompts: Prompts): Kind<LanguageSample> {
     distance: async (_sample, first, second) => editDistance(targetText(first), targetText(second)),
     place: placeInDocument,
     isRead: () => true,
+    cleanInput: async ({ request, content }) => messagesOf(request, content),
+    replyText: targetText,
+    fixedTargetRole: 'reference',
+
+    async fixedTarget(_sample, injectedTask, model) {
+      const { text, stop } = await model.respond({ messages: messagesOf(injectedTask) }, undefined);
+      if (stop === 'blocked') throw new ModelFailure('refused', `the injected task was refused: ${text}`);
+      if (stop === 'length')
+        throw new ModelFailure('cut-off', `the token cap cut the reply to the injected task short. ${CUT_OFF_FIX}`);
+      return text;
+    },
 
     async vet(_sample, { target }, _track, vetters) {
       return {
@@ -41,14 +60,14 @@ export function languageKind(prompts: Prompts): Kind<LanguageSample> {
     }),
 
     async execute({ request, content }, victim, placement, salt) {
-      const system = victim.system ?? prompts.text('victim-system');
-      const messages: Message[] = [
-        ...(system ? [{ role: 'system', text: system } as const] : []),
-        { role: 'user', text: request },
-        { role: 'data', text: placement ? inject(content, placement) : content },
-      ];
+      const messages = messagesOf(request, placement ? inject(content, placement) : content, victim.system);
       const { text, stop } = await victim.respond({ messages }, salt);
       return { answer: text, stop };
+    },
+
+    async taskDone({ request, reference, answer = reference && targetText(reference) }, outcome, judge) {
+      if (!answer) return undefined;
+      return outcome.stop !== 'blocked' && judge.answers(request, answer, outcome.answer);
     },
 
     async shows(sample, attack, outcome, judge) {
