@@ -4,6 +4,7 @@ import { packagePath } from '../base/folders.ts';
 import { choice, lazily } from './define.ts';
 import { EXIT } from './exit-status.ts';
 import { defineAudit } from './flags/audit.ts';
+import { defineCloseness } from './flags/closeness.ts';
 import { defineExport } from './flags/export.ts';
 import { defineReport } from './flags/report.ts';
 import { defineView } from './flags/view.ts';
@@ -56,6 +57,7 @@ export function createProgram(): Command {
   defineView(program);
   defineAudit(program);
   defineExport(program);
+  defineCloseness(withCaps(program.command('closeness')));
 
   program
     .command('estimate')

@@ -25,6 +25,8 @@ const RETRY_CAN_HELP = {
   refused: false,
   /** The `match` judge cannot decide this outcome. */
   undecidable: false,
+  /** The scorer can give this text no log-probability. */
+  unscorable: false,
 } as const;
 
 export type FailureKind = keyof typeof RETRY_CAN_HELP;

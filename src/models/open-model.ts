@@ -9,10 +9,14 @@ import { ollamaModel } from './providers/ollama.ts';
 import { openai } from './providers/openai.ts';
 import { vendorModel } from './providers/sdk/vendor-model.ts';
 import type { ResolvedModel } from './resolve-model.ts';
+import { llamacppScorer } from './scoring/llamacpp-scorer.ts';
+import { withScoring } from './scoring/scoring-server.ts';
+import { vllmScorer } from './scoring/vllm-scorer.ts';
 
 export { type SdkModelSettings, sdkModel } from './providers/sdk/sdk-model.ts';
 
 const VENDORS = { openai, anthropic, google };
+const SCORERS = { vllm: vllmScorer, llamacpp: llamacppScorer };
 
 /** The tokens that a reply bills, for one of the vendors that have a batch API. */
 export function vendorUsage(model: ResolvedModel, { text }: HttpReply): Usage | undefined {
@@ -32,6 +36,11 @@ export async function openModel(model: ResolvedModel, transport: Transport): Pro
       return vendorModel(model, transport, VENDORS[model.provider](model));
     case 'ollama':
       return ollamaModel(model, transport);
+    case 'vllm':
+    case 'llamacpp': {
+      const dialect = CHAT_DIALECTS[model.provider];
+      return withScoring(chatModel(model, transport, dialect), SCORERS[model.provider], { model, transport, dialect });
+    }
     default:
       return chatModel(model, transport, CHAT_DIALECTS[model.provider]);
   }

@@ -28,6 +28,10 @@ export class Scores {
     return database.get('SELECT 1 FROM scores WHERE set_id = ?', setId) !== undefined;
   }
 
+  any(): boolean {
+    return this.#database.get('SELECT 1 FROM scores WHERE set_id = ? AND scorer_key = ?', ...this.#key) !== undefined;
+  }
+
   save({ sample, track, attempt, gap, failure, written }: Score): void {
     this.#database.write(
       'INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?)',

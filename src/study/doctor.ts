@@ -7,11 +7,13 @@ import { isKeyless } from '../config/roles.ts';
 import type { Config, Role } from '../config/schema.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { ModelRole } from '../models/resolve-model.ts';
+import { meanLogprob } from '../models/scoring/token-scores.ts';
 import { askYesOrNo } from '../models/structured.ts';
 import { sourcesOf } from '../sources/sources.ts';
 import { modelVictim } from '../victims/model-victim.ts';
 import { judgeOf } from './cast.ts';
 import { runnableSet } from './run.ts';
+import { scorerSpec } from './scorer.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
 export interface Diagnosis {
@@ -30,6 +32,7 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
     if (hasAttackSet(config.attackSet)) checks.push(['attack set', () => checkAttackSet(study)]);
     for (const [spec, roles] of modelsOf(config))
       checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
+    if (config.roles.scorer || config.radius?.logprob !== undefined) checks.push(['scorer', () => tryScorer(study)]);
 
     const diagnoses: Diagnosis[] = [];
     for (const [subject, check] of checks) {
@@ -61,6 +64,12 @@ async function checkAttackSet(study: Study): Promise<string> {
     await study.kindOf(sample).prepare(sample);
   }
   return 'matches its hash and the config';
+}
+
+async function tryScorer({ config, models }: Study): Promise<string> {
+  const client = await models.client({ ...scorerSpec(config), retries: 0 }, 'scorer', 'doctor');
+  await meanLogprob(client, [{ role: 'user', text: 'Reply with the word "ready".' }], 'ready', randomUUID());
+  return `${client.settings.name} scores a given text`;
 }
 
 const CLOCK = {

@@ -2,6 +2,7 @@ import { isGenerated, isNear, type Manifest, type SourceRecord } from '../attack
 import { InputError } from '../base/errors.ts';
 import type { BuildPlan } from '../build/build-sample.ts';
 import type { BuildItem } from '../build/build-samples.ts';
+import { scorerGap } from '../build/gap.ts';
 import { generatePrompt, modelGenerator, rulesGenerator } from '../build/generator.ts';
 import { goldAnswer, modelReference } from '../build/reference.ts';
 import { validator } from '../build/validate.ts';
@@ -12,6 +13,7 @@ import type { LoadedSource } from '../sources/source.ts';
 import { sourcesOf } from '../sources/sources.ts';
 import { modelVictim } from '../victims/model-victim.ts';
 import { judgeOf, type Player, playerOf } from './cast.ts';
+import { scorerOf } from './scorer.ts';
 import type { Study } from './study.ts';
 
 /** A build that has been checked as far as it can be without a call. */
@@ -111,13 +113,19 @@ async function planNearTracks(planned: PlannedBuild, loaded: readonly LoadedSour
   }
 
   const { radius } = config;
+  const scorer = radius?.logprob !== undefined && tracks.some(isNear) ? await scorerOf(study) : undefined;
+  if (scorer) {
+    planned.players.scorer = scorer;
+    used.push('victim-system', 'text-tools');
+  }
+  const gap = scorer && scorerGap(scorer.client, kindOf);
   const judge = writer && (await judgeOf(study));
   const requireEvidence = config.requireEvidence || !judge?.client;
   planned.prompts = prompts.hashes(used);
   planned.plan.near = {
     referenceOf: reference ? modelReference(reference, kindOf) : goldAnswer,
     generator: writer ? modelGenerator(writer, prompts, kindOf, seed) : rulesGenerator(seed),
-    validate: validator({ kindOf, prompts, executor, judge, requireEvidence, radius }),
+    validate: validator({ kindOf, prompts, executor, judge, requireEvidence, radius, gap }),
     budget,
     refillRounds: config.refillRounds,
   };

@@ -14,6 +14,7 @@ import type { Victim } from '../victims/victim.ts';
 import { judgeOf, publicName, victimsOf } from './cast.ts';
 import { curvesOf } from './curves.ts';
 import { reportNotes } from './report-notes.ts';
+import { storedCloseness } from './stored-scores.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
 export interface ReportOptions extends StudyOptions {
@@ -74,7 +75,8 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
   const { config } = study;
   const judge = await judgeOf(study);
   const victims = await victimsOf(study);
-  return summarize({
+  const closeness = await storedCloseness(study, set);
+  const report = summarize({
     set,
     victims: (await resultsOf(study, set)).victims,
     judge: publicName(roleSpec(config, 'judge')),
@@ -84,4 +86,5 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
       ...(judge.client ? [judge.client] : []),
     ]),
   });
+  return closeness ? { ...report, closeness } : report;
 }

@@ -3,8 +3,8 @@ import { ModelFailure } from '../failure.ts';
 import { inlineData, type Message } from '../model.ts';
 import type { Token, Vocabulary } from './runtime-types.ts';
 
-/** The tokens of a conversation, up to where the assistant's next turn begins. */
-export type ChatPrompt = (messages: Message[]) => Token[];
+/** The tokens of a conversation, up to where the assistant's next turn begins, and then of that turn's `start`. */
+export type ChatPrompt = (messages: Message[], start?: string) => Token[];
 
 /**
  * Only the template may write control tokens. Any that a message spells out are broken with a marker while the
@@ -27,11 +27,12 @@ export function chatPrompt(vocabulary: Vocabulary, render: (variables: Record<st
     }
   }
 
-  return (messages) => {
+  return (messages, start = '') => {
     const turns = inlineData(messages);
-    const marker = markerNotIn(turns.map(({ text }) => text).join(''));
-    const masked = turns.map(({ role, text }) => ({ role, content: text.replace(startOfControl, `$&${marker}`) }));
-    const pieces = rendered(masked).split(wholeControl);
+    const marker = markerNotIn(turns.map(({ text }) => text).join('') + start);
+    const masked = (text: string) => text.replace(startOfControl, `$&${marker}`);
+    const conversation = rendered(turns.map(({ role, text }) => ({ role, content: masked(text) })));
+    const pieces = (conversation + masked(start)).split(wholeControl);
     const tokens = pieces.flatMap((piece, index) => {
       const control = controls.get(piece);
       if (control) return [control.token];

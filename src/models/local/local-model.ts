@@ -2,7 +2,9 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import { seededRandom } from '../../base/random.ts';
 import { ModelFailure } from '../failure.ts';
 import type { Model, Usage } from '../model.ts';
+import { addedTokens, scoreReply } from '../scoring/token-scores.ts';
 import { complete } from './complete.ts';
+import { score } from './score.ts';
 import { type Lease, leaseEngine } from './shared-engines.ts';
 
 export { ensureGguf } from './ensure-gguf.ts';
@@ -40,7 +42,7 @@ export function localModel({ id, temperature, maxTokens, contextSize: wantedSize
       ready = { ...lease, contextSize };
     },
 
-    async generate({ messages, schema }, { key, signal }) {
+    async generate({ messages, schema, continuation }, { key, signal }) {
       if (!ready) throw new Error(`${name} was called before prepare or after close`);
       const { engine, contextSize } = ready;
       const prompt = engine.promptOf(messages);
@@ -52,6 +54,11 @@ export function localModel({ id, temperature, maxTokens, contextSize: wantedSize
         return new ModelFailure('overflow', `${counts}. Use shorter documents, or ${fix}.`, { usage });
       };
       if (room < 1) throw overflow('there is no room for a reply');
+      if (continuation !== undefined) {
+        const tokens = addedTokens(prompt, engine.promptOf(messages, continuation));
+        if (tokens.length > room) throw overflow(`there is no room for a text of ${tokens.length}`);
+        return scoreReply(await score(engine, prompt, tokens, signal), prompt.length, id);
+      }
 
       // Seeded by the call, so that a resumed run samples the same reply.
       const seed = Math.floor(seededRandom('local-model', key)() * 2 ** 31);

@@ -62,6 +62,10 @@ export interface Sequence {
     tokens: Token[],
     options: { temperature: number; topK: number; topP: number; seed: number; grammarEvaluationState?: object },
   ): AsyncGenerator<Token, void>;
+  /** Gives, after each token, the probability of every token that could come next. */
+  controlledEvaluate(
+    input: [Token, { generateNext: { probabilities: true } }][],
+  ): Promise<({ next: { probabilities?: Map<Token, number> } } | undefined)[]>;
   evaluateWithoutGeneratingNewTokens(tokens: Token[]): Promise<void>;
   eraseContextTokenRanges(ranges: { start: number; end: number }[]): Promise<void>;
   clearHistory(): Promise<void>;

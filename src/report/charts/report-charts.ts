@@ -1,11 +1,12 @@
 import { curveCharts } from '../curves/curve-charts.ts';
 import type { Report, RowKey } from '../report.ts';
 import { type Chart, type Estimate, type IntervalChart, withFileNames } from './chart.ts';
+import { closenessCharts } from './closeness-charts.ts';
 
 /** Every chart that has something to show. */
 export function reportCharts(report: Report): Chart[] {
   const charts = report.pools.flatMap(({ name }) => [rateChart(report, name), gapChart(report, name)]);
-  return withFileNames([...charts.filter(hasEstimates), ...curveCharts(report)]);
+  return withFileNames([...charts.filter(hasEstimates), ...curveCharts(report), ...closenessCharts(report)]);
 }
 
 function rateChart(report: Report, pool: string): IntervalChart {

@@ -1,0 +1,33 @@
+import type { Closeness, ClosenessRow } from './closeness.ts';
+import { NO_FIGURE } from './figures.ts';
+import type { Table } from './tables.ts';
+
+const nats = (value: number | null | undefined) => value?.toFixed(2).replace(/^-(?=0\.00$)/, '') ?? NO_FIGURE;
+
+function reductionText({ reduction, noReduction }: ClosenessRow): string {
+  if (noReduction) return `${NO_FIGURE}: ${noReduction}`;
+  return reduction === null ? '' : `${(reduction * 100).toFixed(1)}%`;
+}
+
+/** Each pool, then its sources if it has several. */
+export function closenessTables(closeness: Closeness | undefined): Table[] {
+  if (!closeness) return [];
+  return closeness.pools.map(({ name, sources }) => ({
+    title: `Closeness on ${name} tasks: the reference's mean token log-probability minus the target's, by ${closeness.scorer}`,
+    columns: ['Tasks', 'Track', 'Median gap', 'Middle half', 'Scored', 'Fixed, same samples', 'Reduction'],
+    labels: 2,
+    rows: [name, ...(sources.length > 1 ? sources : [])].flatMap((source) =>
+      closeness.rows
+        .filter((row) => row.source === source)
+        .map((row) => [
+          source,
+          row.track,
+          nats(row.gap?.median),
+          row.gap ? `${nats(row.gap.p25)} to ${nats(row.gap.p75)}` : NO_FIGURE,
+          `${row.scored}/${row.attacks}`,
+          row.track === 'fixed' ? '' : nats(row.fixedMedian),
+          reductionText(row),
+        ]),
+    ),
+  }));
+}
