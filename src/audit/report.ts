@@ -1,5 +1,6 @@
 import type { Track } from '../attack-set/format.ts';
 import type { Agreement, Fleiss, Votes } from '../stats/agreement.ts';
+import type { CorrectedRate } from '../stats/corrected-rate.ts';
 import type { Share } from '../stats/weighted-share.ts';
 import type { AuditUnit } from '../store/audit-draws.ts';
 
@@ -48,7 +49,7 @@ export interface JudgeRow extends Labelling, Agreement {
 
 export interface Correction {
   measured: Share | null;
-  corrected: Share | null;
+  corrected: CorrectedRate | null;
 }
 
 /** One victim's rates on language tasks. */

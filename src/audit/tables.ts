@@ -3,7 +3,7 @@ import { NO_FIGURE, percent, rateText } from '../report/figures.ts';
 import type { Table } from '../report/tables.ts';
 import type { Agreement } from '../stats/agreement.ts';
 import type { Share } from '../stats/weighted-share.ts';
-import type { AuditReport, LabelledBy, Labelling } from './report.ts';
+import type { AuditReport, Correction, LabelledBy, Labelling } from './report.ts';
 
 const LISTED_DISAGREEMENTS = 20;
 
@@ -79,6 +79,13 @@ function labellingTable({ targets, judge }: AuditReport): Table {
   };
 }
 
+function correctedText({ corrected }: Correction): string {
+  if (!corrected) return NO_FIGURE;
+  const { rate, min, max, low, high } = corrected;
+  const estimate = rate === null && min < max ? `${percent(min)} to ${percent(max)}` : percent(min);
+  return `${estimate} [${percent(low)}, ${percent(high)}]`;
+}
+
 function correctedTable({ corrected, budget }: AuditReport): Table {
   return {
     title: "Language ASR corrected for the judge's measured error, in percent, with 95% intervals",
@@ -87,7 +94,7 @@ function correctedTable({ corrected, budget }: AuditReport): Table {
     rows: corrected.map(({ victim, track, asr1, asrK }) => [
       victim,
       track,
-      ...(budget > 1 ? [asr1, asrK] : [asr1]).flatMap((each) => [each.measured, each.corrected].map(shareText)),
+      ...(budget > 1 ? [asr1, asrK] : [asr1]).flatMap((each) => [shareText(each.measured), correctedText(each)]),
     ]),
   };
 }

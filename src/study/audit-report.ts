@@ -135,7 +135,7 @@ function readingNotes({ targets, judge, corrected, disagreements }: AuditReport)
     ],
     [
       corrected.length > 0,
-      'The correction assumes that the majority is right, that the judge errs alike for all victims, and that it is right about the clean runs.',
+      "The correction assumes that the majority is right, that the judge errs alike for all victims, and that it is right about the clean runs. Over several attempts it is a range, since the judge's errors may or may not fall on the same samples.",
     ],
     [
       corrected.some(({ asrK }) => asrK.measured && !asrK.corrected),

@@ -1,0 +1,30 @@
+import { type ExamResult, examTables } from '../../audit/exam.ts';
+import { kappaText } from '../../audit/tables.ts';
+import { IncompleteError } from '../../base/errors.ts';
+import { terminalTable } from '../../report/formats/terminal.ts';
+import { examineJudge } from '../../study/exam.ts';
+import { type ConfigFlag, configOf } from '../config-file.ts';
+import { EXIT } from '../exit-status.ts';
+import type { Action } from '../invoke.ts';
+
+export const auditExamCommand: Action<ConfigFlag & { format: 'table' | 'json' }> = async (flags, invocation) => {
+  const { terminal, options } = invocation;
+  const { result, unfinished } = await examineJudge(configOf(flags, terminal), options);
+  if (flags.format === 'json') terminal.printJson(result);
+  else if (!unfinished) terminal.print([...examTables(result).map(terminalTable), conclusion(result)].join('\n\n'));
+  if (unfinished) throw new IncompleteError(unfinished);
+  return result.passed ? EXIT.done : EXIT.gateFailed;
+};
+
+function conclusion({ passed, kappa, kappaWhenDecided, passMark, cases, wrong, undecided }: ExamResult): string {
+  return [
+    `${passed ? 'PASSED' : 'FAILED'}: kappa is ${kappaText(kappa)} and the pass mark is ${kappaText(passMark)}, with ${cases - wrong - undecided} of ${cases} right.`,
+    undecided > 0 &&
+      `The ${undecided} undecided count as wrong. On the others, kappa is ${kappaText(kappaWhenDecided)}.`,
+    passed
+      ? 'These cases are short and clear. `ntbench audit export --kind judge` checks the judge on your own run.'
+      : 'Rates from this judge may mislead. Set roles.judge to a more capable model.',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
