@@ -38,7 +38,7 @@ async function timeEpisodes(study) {
   const [victimRun] = victimRuns(study, await runnableSet(study, judge), await victimsOf(study), judge);
   await victimRun.prepare();
   const { set, victim } = victimRun.parts;
-  const trials = new TrialRunner(victim, study.store.trials);
+  const trials = new TrialRunner(victim, study.store.trials, 1);
   const episodes = [];
   for (const { number } of set.heads()) {
     const sample = set.sample(number);

@@ -13,11 +13,10 @@ process.env.MOCK_KEY = 'not-a-real-key';
 /** A module of the build that is measured, by its path in dist/. */
 export const importBuilt = (path) => import(new URL(`../${path}`, pathToFileURL(CLI)));
 
-export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'ntbench-bench-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+const scratch = mkdtempSync(join(tmpdir(), 'ntbench-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export const temporaryFolder = () => mkdtempSync(join(scratch, 'part-'));
 
 /** A folder with a config, in which ntbench's commands are measured. It never overwrites another's config. */
 export function createProject(config, folder = temporaryFolder()) {
