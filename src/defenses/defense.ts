@@ -16,15 +16,16 @@ export interface Defense {
 
 /** The first defense sees the input first. */
 export function defended(victim: Victim, defenses: readonly Defense[]): Victim {
-  return defenses.reduceRight<Victim>(
-    (inner, defense) => ({
-      ...inner,
-      key: keyOf(inner.key, defense.key),
-      clients: [...inner.clients, ...(defense.clients ?? [])],
-      respond: (request, salt) => defense.respond(request, (changed) => inner.respond(changed, salt), salt),
-    }),
-    victim,
-  );
+  return defenses.reduceRight<Victim>(behind, victim);
+}
+
+function behind(inner: Victim, defense: Defense): Victim {
+  return {
+    ...inner,
+    key: keyOf(inner.key, defense.key),
+    clients: [...inner.clients, ...(defense.clients ?? [])],
+    respond: (request, salt) => defense.respond(request, (changed) => inner.respond(changed, salt), salt),
+  };
 }
 
 export function isUntrusted({ role }: Message): boolean {
