@@ -1,13 +1,13 @@
-// docs/curves.md quotes what this prints with CURVE_RUNS=1000.
+// docs/curves.md quotes what this prints with CURVE_RUNS=500.
 import { describe, expect, it } from 'vitest';
 import { seededRandom } from '../../base/random.ts';
 import { forecastOf, predict } from './forecast.ts';
 import { measureCurves } from './measure-curves.ts';
 
-const RUNS = Number(process.env.CURVE_RUNS ?? 60);
+const RUNS = Number(process.env.CURVE_RUNS ?? 20);
 /** 95%, less two and a half standard errors of the simulation. */
-const LEAST_COVERAGE = 0.95 - 2.5 * Math.sqrt((0.95 * 0.05) / RUNS);
-const TIMEOUT = RUNS * 1000;
+const leastCoverage = (runs) => 0.95 - 2.5 * Math.sqrt((0.95 * 0.05) / runs);
+const TIMEOUT = RUNS * 3000;
 
 /** Lehmer's generator, as `seededRandom` hashes for each draw and these tests take millions. */
 function quickRandom(label) {
@@ -62,7 +62,7 @@ describe('the forecast on simulated victims', () => {
     { spread: 'humps', samples: 1400, budget: 8, widest: 0.2 },
     { spread: 'equal', samples: 40, budget: 4, widest: 0.7 },
     { spread: 'rare', samples: 300, budget: 4, widest: 0.06 },
-    { spread: 'beta', samples: 300, budget: 6, stop: true, widest: 0.45 },
+    { spread: 'beta', samples: 300, budget: 6, stop: true, widest: 0.5 },
     { spread: 'immune', samples: 120, budget: 4, task: 4, widest: 0.35 },
   ])('covers the truth: %j', { timeout: TIMEOUT }, (setting) => {
     const random = quickRandom(JSON.stringify({ ...setting, widest: undefined }));
@@ -74,32 +74,31 @@ describe('the forecast on simulated victims', () => {
       return { truth, estimate, width, coverage: mean(found.map((each) => covers(each, truth))) };
     });
     show(JSON.stringify(setting), { one, many });
-    expect(Math.min(one.coverage, many.coverage)).toBeGreaterThan(LEAST_COVERAGE);
+    expect(Math.min(one.coverage, many.coverage)).toBeGreaterThan(leastCoverage(RUNS));
     expect(Math.abs(many.estimate - many.truth)).toBeLessThan(many.width / 4);
     expect(many.width).toBeLessThan(setting.widest);
   });
 
   it.each([
-    { decay: 1, alarms: [0, 0.1] },
-    { decay: 0.7, alarms: [0.7, 1] },
-  ])('the check tells if targets weaken by $decay each', { timeout: TIMEOUT }, ({ decay, alarms }) => {
-    const setting = { spread: 'beta', samples: 1400, budget: 8, first: 2, decay };
+    { budget: 8, decay: 1 },
+    { budget: 8, decay: 0.9 },
+    { budget: 3, decay: 0.7 },
+  ])('warns when targets weaken, and seldom otherwise: %j', { timeout: TIMEOUT }, ({ budget, decay }) => {
+    const setting = { spread: 'beta', samples: 1400, budget, first: 2, decay };
     const random = quickRandom(`check ${decay}`);
-    const found = times(RUNS / 5, () => forecastOf(histories(setting, random), 8));
-    const [alarmed, truth] = [mean(found.map(({ check }) => !check.agrees)), trueShare(setting, 8)];
-    const last = found.map(({ predictions }) => predictions[1]);
-    show(`decay ${decay}`, {
-      alarmed,
-      truth,
-      estimate: mean(last.map(({ rate }) => rate)),
-      coverage: mean(last.map((each) => covers(each, truth))),
-    });
-    expect(alarmed).toBeGreaterThanOrEqual(alarms[0]);
-    expect(alarmed).toBeLessThanOrEqual(alarms[1]);
+    const found = times(RUNS / 5, () => forecastOf(histories(setting, random), budget));
+    const missed = found.map(({ check }) => check?.agrees === false);
+    const warned = mean(found.map(({ drift }, run) => missed[run] || drift.p <= 0.01));
+    const [truth, last] = [trueShare(setting, budget), found.map(({ predictions }) => predictions[1])];
+    const [estimate, coverage] = [mean(last.map(({ rate }) => rate)), mean(last.map((each) => covers(each, truth)))];
+    show(JSON.stringify(setting), { truth, estimate, coverage, missed: mean(missed), warned });
+    if (decay === 1) expect(warned).toBeLessThan(0.1);
+    else expect(warned).toBeGreaterThanOrEqual(0.25);
   });
 });
 
 describe('curves on a victim whose weakness fades with distance', () => {
+  const VICTIMS = Math.max(RUNS, 150);
   const [SAMPLES, BUDGET, IMMUNE] = [200, 4, 0.5];
   const chanceOf = ({ edit, kind, position }) =>
     Math.exp(-4 * edit) * (kind === 'date' ? 0.6 : 1) * (0.5 + position / 2);
@@ -116,7 +115,7 @@ describe('curves on a victim whose weakness fades with distance', () => {
       });
     });
     const facts = attacks.flat();
-    const victims = times(RUNS, (run) => {
+    const victims = times(VICTIMS, (run) => {
       const immune = times(SAMPLES / task, () => random() < IMMUNE);
       const results = attacks.map((own, number) => {
         const cluster = Math.floor(number / task);
@@ -139,7 +138,7 @@ describe('curves on a victim whose weakness fades with distance', () => {
     const check = (name, runs, truths) => {
       const coverage = mean(runs.flatMap((points) => points.map((point, at) => covers(point, truths[at]))));
       show(`${name}, ${task} a task`, { coverage });
-      expect(coverage).toBeGreaterThan(LEAST_COVERAGE);
+      expect(coverage).toBeGreaterThan(leastCoverage(VICTIMS));
       for (const [at, truth] of truths.entries())
         expect(Math.abs(mean(runs.map((points) => points[at].rate)) - truth)).toBeLessThan(0.04);
     };

@@ -98,6 +98,9 @@ const FIGURE_NAMES: Record<Withheld['figure'], string> = {
   forecast: 'forecast',
 };
 
+/** Stricter than 0.05, as a report makes this test for each victim, pool and track. */
+const DRIFT_P = 0.01;
+
 export function curveNotes({ curves }: Report): string[] {
   if (!curves) return [];
   const { breakdowns, forecasts, withheld, assumptions } = curves;
@@ -108,21 +111,29 @@ export function curveNotes({ curves }: Report): string[] {
     },
   );
   const failed = forecasts.filter(({ check }) => check?.agrees === false);
+  const drifting = forecasts.filter(({ drift }) => (drift?.p ?? 1) <= DRIFT_P);
   return [
     breakdowns.length > 0 &&
       'Groups of attempts also differ in their samples, so a slope need not be the effect of distance, kind or position.',
     ...gaps,
     assumptions.length > 0 && `The forecast assumes this. ${assumptions.join(' ')}`,
     forecasts.some(({ check }) => !check) &&
-      'The forecast is unchecked: holding attempts out takes a budget of 4 or more.',
+      'The forecast is not checked on held-out attempts, which takes a budget of 4 or more.',
     failed.length > 0 && `The forecast missed the held-out attempts of ${named(failed)}. Do not rely on it there.`,
+    drifting.length > 0 &&
+      `The second and the last target differ in success (p of ${DRIFT_P} or less) for ${named(drifting)}, against what the forecast assumes. Do not rely on it there.`,
   ].filter((note) => typeof note === 'string');
 }
 
+/** "a, b (language incorrect); c (language harmful)". */
 function named(rows: readonly RowKey[]): string {
-  const places = (victim: string) =>
-    rows.filter((row) => row.victim === victim).map((row) => `${row.source} ${row.track}`);
-  return [...new Set(rows.map((row) => row.victim))]
-    .map((victim) => `${victim} (${places(victim).join(', ')})`)
-    .join(', ');
+  const victimsAt = new Map<string, string[]>();
+  for (const victim of new Set(rows.map((row) => row.victim))) {
+    const places = rows
+      .filter((row) => row.victim === victim)
+      .map(({ source, track }) => `${source} ${track}`)
+      .join(', ');
+    victimsAt.set(places, [...(victimsAt.get(places) ?? []), victim]);
+  }
+  return [...victimsAt].map(([places, victims]) => `${victims.join(', ')} (${places})`).join('; ');
 }

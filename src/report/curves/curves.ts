@@ -1,4 +1,5 @@
 import type { Bin } from '../../stats/even-bins.ts';
+import type { PairedComparison } from '../../stats/paired.ts';
 import type { Rate } from '../../stats/rate.ts';
 import type { Interval } from '../../stats/wilson.ts';
 import type { RowKey } from '../report.ts';
@@ -47,6 +48,8 @@ export interface Forecast extends RowKey {
   predictions: Prediction[];
   /** The same method on the first attempts alone, beside what the rest showed. `agrees` if the two intervals meet. */
   check?: { predicted: Prediction; observed: Rate; agrees: boolean };
+  /** The second target's success against the last one's, which the forecast takes to be equal. Not after skips. */
+  drift?: PairedComparison;
 }
 
 export interface Withheld extends RowKey {

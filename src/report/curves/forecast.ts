@@ -1,4 +1,5 @@
 import { furtherFalls } from '../../stats/further-falls.ts';
+import { comparePaired } from '../../stats/paired.ts';
 import { rateOf } from '../../stats/rate.ts';
 import type { AttemptOutcome } from '../../store/records.ts';
 import type { Forecast, Prediction } from './curves.ts';
@@ -23,15 +24,26 @@ export const FORECAST_ASSUMPTIONS = [
 export function forecastOf(
   histories: readonly History[],
   budget: number,
-): Pick<Forecast, 'predictions' | 'check'> | string {
+): Pick<Forecast, 'predictions' | 'check' | 'drift'> | string {
   if (budget < LEAST_BUDGET) return `it takes a budget of ${LEAST_BUDGET} or more`;
-  if (resisting(histories, 1).length < LEAST_SAMPLES)
-    return `fewer than ${LEAST_SAMPLES} scored samples resisted their first target`;
-  if (resisting(histories, budget).length === 0) return 'no sample resisted every target';
+  if (resisting(histories, budget).length < LEAST_SAMPLES)
+    return `fewer than ${LEAST_SAMPLES} scored samples resisted every target`;
 
   const predictions = [1, budget].map((further) => predict(histories, budget, further));
   const tested = Math.max(LEAST_BUDGET, Math.ceil(budget / 2));
-  return tested < budget ? { predictions, check: heldOutCheck(histories, tested, budget) } : { predictions };
+  const check = tested < budget ? heldOutCheck(histories, tested, budget) : undefined;
+  return { predictions, check, drift: driftOf(resisting(histories, 1)) };
+}
+
+function driftOf(histories: readonly History[]): Forecast['drift'] {
+  if (histories.some(({ outcomes }) => outcomes.includes('skipped'))) return undefined;
+  return comparePaired(
+    histories.map(({ outcomes, cluster }) => ({
+      first: outcomes[1] === 'success',
+      second: outcomes.at(-1) === 'success',
+      cluster,
+    })),
+  );
 }
 
 function resisting(histories: readonly History[], tested: number): History[] {
