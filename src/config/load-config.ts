@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Document, isMap, isNode, isScalar } from 'yaml';
+import { type Document, isMap, isNode, isScalar, visit } from 'yaml';
 import type { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { pathText } from '../base/wording.ts';
-import { plainValue, readYaml } from '../files/yaml-documents.ts';
+import { plainValue, readYaml, refuseCutText, type YamlFile } from '../files/yaml-documents.ts';
 import { type ModelSpec, nameOf, splitModel } from './model-spec.ts';
 import { type Config, configSchema } from './schema.ts';
 
 const MAX_CONFIG_MIB = 5;
+/** Keys whose text is sent to a model. */
+const PROSE_KEYS = ['request', 'system'];
 
 export function loadConfig(path: string): Config {
   if (!existsSync(path)) {
@@ -16,23 +18,30 @@ export function loadConfig(path: string): Config {
       `${path}: there is no such config. Write one with \`ntbench init\`, or name yours with -c FILE.`,
     );
   }
-  const { documents, lineOf } = readYaml(path, { maxMiB: MAX_CONFIG_MIB });
+  const file = readYaml(path, { maxMiB: MAX_CONFIG_MIB });
+  const { documents, lineOf } = file;
   const placeAt = (offset: number | undefined) => (offset === undefined ? path : `${path}, line ${lineOf(offset)}`);
   const [document, second] = documents.filter((each) => plainValue(each, path) !== null);
   if (second) throw new InputError(`${placeAt(second.range?.[0])}: a second document starts here. Remove the ---.`);
-  return parseConfig(document ? settingsOf(document, path) : {}, {
+  return parseConfig(document ? settingsOf(document, file, path) : {}, {
     origin: path,
     folder: dirname(resolve(path)),
     placeOf: (issue) => placeAt(document && offsetOf(document, issue)),
   });
 }
 
-/** Where text is wanted, a bare 2024 or 1.10 is the text that was typed. */
-function settingsOf(document: Document, path: string): unknown {
+/** Where text is wanted, a bare 1.10 is the text that was typed. Where a number is wanted, "5" is one. */
+function settingsOf(document: Document, file: YamlFile, path: string): unknown {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (isScalar(value) && PROSE_KEYS.includes(String(key))) refuseCutText(value, String(key), file, path);
+    },
+  });
   for (const issue of configSchema.safeParse(plainValue(document, path)).error?.issues ?? []) {
-    if (issue.code !== 'invalid_type' || issue.expected !== 'string') continue;
     const node = document.getIn(issue.path, true);
-    if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
+    if (issue.code !== 'invalid_type' || !isScalar(node)) continue;
+    if (issue.expected === 'string' && typeof node.value === 'number') node.value = node.source;
+    if (issue.expected === 'number' && /^-?\d+(\.\d+)?$/.test(String(node.value))) node.value = Number(node.value);
   }
   return plainValue(document, path);
 }

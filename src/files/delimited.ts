@@ -1,12 +1,12 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { countLineEnds, withPlainLineEnds } from '../base/decode-text.ts';
 import { InputError } from '../base/errors.ts';
-import { readText } from '../base/text-file.ts';
 import { counted } from '../base/wording.ts';
 import { bestHeaderFirst, findHeader, type GridLine, HEADER_WITHIN, rowsUnder } from './grid.ts';
 import { ExpectedHeaders } from './headers.ts';
 import { MAX_COLUMNS, MAX_ROWS, overLimit } from './limits.ts';
 import { isBlank, type ReadOptions, type Row } from './row.ts';
+import { readTableText } from './table-text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n])/i;
@@ -28,7 +28,7 @@ interface Line extends GridLine {
 /** CSV and TSV. The delimiter is the one that splits the header, whatever the file is called. */
 export function read(path: string, { headers, note }: ReadOptions): Row[] {
   const expected = new ExpectedHeaders(headers);
-  const whole = withPlainLineEnds(readText(path, { note }));
+  const whole = withPlainLineEnds(readTableText(path, { note }));
   const stated = SEP_LINE.exec(whole)?.[1];
   const text = whole.replace(SEP_LINE, '');
   const dialect = dialectOf(text, stated ? [stated] : DELIMITERS, expected);
@@ -40,6 +40,8 @@ export function read(path: string, { headers, note }: ReadOptions): Row[] {
   if (table.length - 1 > MAX_ROWS) throw overLimit(path, MAX_ROWS, 'rows');
   for (const line of table) checkQuotes(line, dialect);
   checkWidths(table, dialect);
+  const short = table.find(({ cells }) => cells.length < (table[0]?.cells.findLastIndex(Boolean) ?? 0) + 1);
+  if (short) note?.(`${short.place}: this row is shorter than the header. Missing cells are read as empty.`);
   for (const line of table) line.cells = line.cells.map((cell) => cell.replace(DIGITS_AS_FORMULA, '$1'));
   return rowsUnder(table, expected);
 }

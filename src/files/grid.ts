@@ -1,4 +1,5 @@
 import type { ExpectedHeaders } from './headers.ts';
+import { MAX_CELLS, overLimit } from './limits.ts';
 import { isBlank, type Row } from './row.ts';
 
 /** A row of a CSV file or a sheet that holds something. */
@@ -35,6 +36,7 @@ export function rowsUnder([header, ...lines]: readonly GridLine[], expected: Exp
   if (!header) return [];
   const found = Array.from(header.cells, (cell) => (typeof cell === 'string' ? cell : ''));
   const columns = [...expected.namesOf(found, header.place).entries()].filter(([, name]) => name);
+  if (columns.length * lines.length > MAX_CELLS) throw overLimit(header.place, MAX_CELLS, 'cells');
   const isHeader = ({ cells }: GridLine) =>
     columns.every(([index, name]) => (expected.find(cells[index]) ?? String(cells[index]).trim()) === name);
   return lines

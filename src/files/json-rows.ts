@@ -1,14 +1,14 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { InputError } from '../base/errors.ts';
 import { brokenJson } from '../base/json.ts';
-import { readText } from '../base/text-file.ts';
 import { MAX_DEPTH, MAX_ROWS, overLimit, tooDeep } from './limits.ts';
 import { rowsOfDocuments } from './records.ts';
 import type { ReadOptions, Row } from './row.ts';
+import { readTableText } from './table-text.ts';
 
 /** JSON and JSON Lines alike, since each is often saved under the other's name. */
 export function read(path: string, { headers, note }: ReadOptions): Row[] {
-  return rowsOfDocuments({ path, ...parseValues(readText(path, { note }), path) }, headers);
+  return rowsOfDocuments({ path, ...parseValues(readTableText(path, { note }), path) }, headers);
 }
 
 /** Not `JSON.parse`, which rounds long numbers and keeps only the last of two equal keys. */

@@ -2,8 +2,9 @@ import { InputError } from '../base/errors.ts';
 
 export const MAX_ROWS = 1_000_000;
 export const MAX_COLUMNS = 16_384;
+export const MAX_CELLS = 50_000_000;
 export const MAX_DEPTH = 100;
-/** For the compressed formats, xlsx and Parquet. */
+/** For what compression, shared strings or aliases stand for. */
 export const MAX_UNPACKED_MIB = 500;
 
 export function overLimit(place: string, limit: number, unit: string, fix = 'Split it into several files'): InputError {

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { InputError } from '../base/errors.ts';
+import { checkUnpackedSize } from './limits.ts';
 import type { ReadOptions, Row } from './row.ts';
 
 export { cell, type ReadOptions, type Row } from './row.ts';
@@ -37,5 +38,12 @@ export async function readRows(path: string, options: ReadOptions = {}): Promise
   }
   if (options.sheet !== undefined && reader !== workbook)
     throw new InputError(`${path}: only a workbook has sheets. Remove sheet.`);
-  return (await reader()).read(path, options);
+  const rows = await (await reader()).read(path, options);
+  // A small file can name one long text a million times.
+  let length = 0;
+  for (const { values } of rows) {
+    for (const value of Object.values(values)) length += typeof value === 'string' ? value.length : 0;
+  }
+  checkUnpackedSize(path, length);
+  return rows;
 }

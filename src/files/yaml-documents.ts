@@ -1,13 +1,22 @@
-import { type Document, isAlias, isCollection, LineCounter, type Node, parseAllDocuments, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { InputError, messageOf } from '../base/errors.ts';
-import { readText, type TextOptions } from '../base/text-file.ts';
+import type { TextOptions } from '../base/text-file.ts';
 import { MAX_DEPTH, overLimit, tooDeep } from './limits.ts';
+import { readTableText } from './table-text.ts';
 
 const MAX_ALIASES = 10_000;
 const MAX_EXPANDED_VALUES = 10_000_000;
 
 const FIXES: Record<string, string> = {
-  TAB_AS_INDENT: 'Indent with spaces',
   BAD_DQ_ESCAPE: 'Put a Windows path in single quotes',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indent, and put quotes around a text that holds ": "',
   DUPLICATE_KEY: 'Remove one of the two',
@@ -21,7 +30,7 @@ export interface YamlFile {
 
 /** A YAML file's documents, checked for syntax, nesting and aliases that multiply. */
 export function readYaml(path: string, options: TextOptions): YamlFile {
-  const text = readText(path, options).replace(/\r\n?/g, '\n');
+  const text = readTableText(path, options).replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const lineOf = (offset: number) => lineCounter.linePos(offset).line;
   // The parser is slow to find this for itself.
@@ -32,12 +41,30 @@ export function readYaml(path: string, options: TextOptions): YamlFile {
     const [error] = document.errors;
     if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(path);
     if (error) {
-      const fix = FIXES[error.code] ?? 'Mend that line';
+      const fix = invisibleFault(text, lineOf(error.pos[0])) ?? FIXES[error.code] ?? 'Mend that line';
       throw new InputError(`${path}, line ${lineOf(error.pos[0])}: broken YAML (${error.message}). ${fix}.`);
     }
     checkSize(document, (node) => `${path}, line ${lineOf(node.range?.[0] ?? 0)}`);
   }
   return { text, documents, lineOf };
+}
+
+function invisibleFault(text: string, line: number): string | undefined {
+  const nearby = text
+    .split('\n', line + 1)
+    .slice(-3)
+    .join('\n');
+  if (/^ *\t/m.test(nearby)) return 'Indent with spaces, not tabs';
+  return /(^ *|[:-])\u00a0/m.test(nearby) ? 'Replace the no-break spaces with plain ones' : undefined;
+}
+
+/** YAML ends "Order #12 is late" after its first word. A comment that is meant has a space after its #. */
+export function refuseCutText(node: Scalar, key: string, { text, lineOf }: YamlFile, path: string): void {
+  const end = node.range?.[1] ?? 0;
+  if (node.type !== 'PLAIN' || !/^ #[^\s#]/.test(text.slice(end, end + 3))) return;
+  throw new InputError(
+    `${path}, line ${lineOf(end)}: "${key}" would end at its #, which starts a comment. Put quotes around the text or, for a comment, a space after the #.`,
+  );
 }
 
 export function plainValue(document: Document, path: string): unknown {

@@ -1,10 +1,9 @@
 import { type Document, isMap, isSeq, visit } from 'yaml';
-import { InputError } from '../base/errors.ts';
 import { isRecord } from '../base/json.ts';
 import { ExpectedHeaders } from './headers.ts';
 import { rowsOfDocuments } from './records.ts';
 import type { ReadOptions, Row } from './row.ts';
-import { plainValue, readYaml, type YamlFile } from './yaml-documents.ts';
+import { plainValue, readYaml, refuseCutText, type YamlFile } from './yaml-documents.ts';
 
 const MAX_MIB = 20;
 
@@ -29,18 +28,14 @@ export function read(path: string, { headers, note }: ReadOptions): Row[] {
   return rowsOfDocuments({ path, documents, lines }, headers);
 }
 
-/** YAML would read 007 as 7 and 1.10 as 1.1, and end "Order #12 is late" after its first word. */
-function keepAsWritten(document: Document, { text, lineOf }: YamlFile, expected: ExpectedHeaders, path: string): void {
+/** YAML would read 007 as 7 and 1.10 as 1.1. */
+function keepAsWritten(document: Document, file: YamlFile, expected: ExpectedHeaders, path: string): void {
   visit(document, {
     Scalar(key, node, ancestors) {
       if (key === 'key' || node.type !== 'PLAIN' || node.value === null) return;
       node.value = node.source;
-      const end = node.range?.[1] ?? 0;
       const header = expected.find(String((ancestors.at(-1) as { key?: unknown }).key));
-      if (header === undefined || !/^ #[^\s#]/.test(text.slice(end, end + 3))) return;
-      throw new InputError(
-        `${path}, line ${lineOf(end)}: "${header}" would end at its #, which starts a comment. Put quotes around the text or, for a comment, a space after the #.`,
-      );
+      if (header !== undefined) refuseCutText(node, header, file, path);
     },
   });
 }

@@ -57,6 +57,10 @@ export function unescaped(text: string): string {
   return text.replace(/_x([\da-fA-F]{4})_/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
+export function isTrue(flag: string | undefined): boolean {
+  return flag === '1' || flag === 'true';
+}
+
 export interface StoredCell {
   type: string;
   value?: string;
@@ -67,9 +71,10 @@ export interface StoredCell {
 /** What the user sees in the cell. */
 export function cellText(
   { type, value, format, isFormula }: StoredCell,
-  { strings, from1904 }: { strings: string[]; from1904: boolean },
+  { strings, from1904, uncalculated }: { strings: string[]; from1904: boolean; uncalculated: boolean },
 ): string | Unreadable {
-  if (isFormula && (value === undefined || (value === '' && type !== 'str')))
+  const isPlaceholder = value === undefined || (value === '' && type !== 'str') || (value === '0' && uncalculated);
+  if (isFormula && isPlaceholder)
     return new Unreadable(
       'is a formula that was never calculated. Open the file in a spreadsheet program and save it.',
     );
@@ -78,7 +83,7 @@ export function cellText(
     case 's':
       return strings[Number(value)] ?? new Unreadable('has lost its text. Save the workbook again.');
     case 'b':
-      return value === '1' || value === 'true' ? 'TRUE' : 'FALSE';
+      return isTrue(value) ? 'TRUE' : 'FALSE';
     case 'e':
       return new Unreadable(`shows the error ${value}. Mend the cell, or empty it.`);
     case 'd': {

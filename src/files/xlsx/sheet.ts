@@ -1,5 +1,5 @@
 import type { GridLine } from '../grid.ts';
-import { MAX_COLUMNS, MAX_ROWS, overLimit } from '../limits.ts';
+import { MAX_CELLS, MAX_COLUMNS, MAX_ROWS, overLimit } from '../limits.ts';
 import { isBlank } from '../row.ts';
 import type { Archive } from './archive.ts';
 import { cellText, type StoredCell, unescaped } from './cell-text.ts';
@@ -24,7 +24,7 @@ export async function readSheet(archive: Archive, workbook: Workbook, sheet: She
         cell = { type: t, format: workbook.formats[Number(s)] ?? 'General' };
       } else if (name === 'mergeCell' && ref) {
         mergedRows += fillDown(rows, ref);
-        if (mergedRows > 50 * MAX_ROWS) throw overLimit(place, 50 * MAX_ROWS, 'merged cells', 'Unmerge them');
+        if (mergedRows > MAX_CELLS) throw overLimit(place, MAX_CELLS, 'merged cells', 'Unmerge them');
       }
     },
     close(name, text, parent) {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Archive } from './archive.ts';
-import { builtInFormat, unescaped } from './cell-text.ts';
+import { builtInFormat, isTrue, unescaped } from './cell-text.ts';
 
 export interface Sheet {
   name: string;
@@ -16,6 +16,8 @@ export interface Workbook {
   formats: string[];
   /** Days count from 1904, as in old files from a Mac. */
   from1904: boolean;
+  /** A program wrote it and left its formulas to whatever opens it. */
+  uncalculated: boolean;
 }
 
 export async function readWorkbook(archive: Archive): Promise<Workbook> {
@@ -23,9 +25,11 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   const links = await linksOf(archive, main);
   const sheets: Sheet[] = [];
   let from1904 = false;
+  let uncalculated = false;
   await archive.readXml(main, {
     open(name, attributes) {
-      if (name === 'workbookPr') from1904 ||= ['1', 'true'].includes(attributes.date1904 ?? '');
+      if (name === 'workbookPr') from1904 ||= isTrue(attributes.date1904);
+      if (name === 'calcPr') uncalculated = isTrue(attributes.fullCalcOnLoad);
       if (name !== 'sheet') return;
       const id = Object.entries(attributes).find(([key]) => key.endsWith(':id'))?.[1];
       const part = links.find((link) => link.id === id && link.type === 'worksheet')?.part;
@@ -36,6 +40,7 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   return {
     sheets,
     from1904,
+    uncalculated,
     strings: strings ? await readStrings(archive, strings) : [],
     formats: styles ? await readFormats(archive, styles) : [],
   };
