@@ -118,7 +118,9 @@ export function gradeExam(judge: string, sittings: readonly Sitting[]): ExamResu
       answer: cases.every(({ answer }) => answer),
       ...tally(cases),
     })),
-    tracks: TRACKS.map((track) => ({ track, ...tally(graded.filter((each) => each.track === track)) })),
+    tracks: TRACKS.map((track) => ({ track, ...tally(graded.filter((each) => each.track === track)) })).filter(
+      ({ cases }) => cases > 0,
+    ),
     misses: graded.filter((each) => each.judge !== each.answer),
   };
 }

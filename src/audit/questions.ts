@@ -40,7 +40,7 @@ export function judgeItem(sample: Sample, attack: Attack, outcome: string): Audi
   const fields = {
     request: sample.request,
     ...(near ? nearFields(sample, attack) : {}),
-    instruction: attack.instruction,
+    instruction: attack.fixedInstruction ?? attack.instruction,
     outcome,
   };
   return {
