@@ -18,3 +18,14 @@ export function shard(text: string): { index: number; count: number } {
   const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? refuse('Give it as i/n, such as 1/4.');
   return { index: Number(index), count: Number(count) };
 }
+
+export function share(text: string): number {
+  const [, number, sign] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? refuse('Give a share, such as 0.1 or 10%.');
+  // Moving the point in the text keeps 7% equal to 0.07.
+  return Number(sign ? `${number}e-2` : number);
+}
+
+/** For a flag that may be repeated. */
+export function gather(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -6,6 +6,7 @@ import { EXIT } from './exit-status.ts';
 import { defineAudit } from './flags/audit.ts';
 import { defineCloseness } from './flags/closeness.ts';
 import { defineExport } from './flags/export.ts';
+import { defineCompare, defineGate } from './flags/gate.ts';
 import { defineReport } from './flags/report.ts';
 import { defineView } from './flags/view.ts';
 import { amount, shard, wholeNumber } from './option-values.ts';
@@ -56,6 +57,8 @@ export function createProgram(): Command {
   defineReport(program);
   defineView(program);
   defineAudit(program);
+  defineCompare(program);
+  defineGate(program);
   defineExport(program);
   defineCloseness(withCaps(program.command('closeness')));
 

@@ -67,6 +67,12 @@ export interface PaperRow extends RowKey {
   asr3: number;
 }
 
+/** What a later run is paired with. */
+export interface OutcomeRow extends Omit<RowKey, 'source'> {
+  /** A mark for each sample of the set, in its order: 1 for a success, 0 for none, ? for unscored, - for left out. */
+  samples: string;
+}
+
 export interface UnjudgedRow {
   victim: string;
   cause: string;
@@ -101,6 +107,7 @@ export interface Report {
   /** Only on request. */
   curves?: Curves;
   unjudged: UnjudgedRow[];
+  outcomes: OutcomeRow[];
   funnel: Manifest['funnel'];
   /** What a reader must know to trust the figures. */
   notes: string[];

@@ -4,6 +4,7 @@ import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import { effectRow } from './agent-rows.ts';
 import { flipRow } from './flips.ts';
+import { outcomeRows } from './outcome-rows.ts';
 import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
 import { comparisonRow, resultRow } from './rows.ts';
 import { type SampleResult, sampleResults } from './sample-results.ts';
@@ -35,12 +36,14 @@ export function summarize({ set, victims, judge, repeats, notes }: ReportInput):
     utility: [],
     flips: [],
     unjudged: [],
+    outcomes: [],
     funnel,
     notes: [...set.manifest.notes, ...notes],
   };
   for (const { name, evaluation } of victims) {
     const results = sampleResults(set, evaluation, repeats);
     for (const [source, members] of groups(report.pools, results)) addRows(report, name, source, members, repeats);
+    report.outcomes.push(...outcomeRows(name, tracks, results));
     report.unjudged.push(...unjudgedRows(name, evaluation.unjudged(repeats), results));
     report.notes.push(...unreadNotes(report, name));
     const truncated = results.reduce((sum, result) => sum + result.truncated, 0);

@@ -46,6 +46,9 @@ const STEPS = [
        AND NOT m.retry AND (m.outcome NOT ${OPEN} OR v.outcome ${OPEN}))`,
   'DELETE FROM verdicts WHERE (evaluation_id, sample, repeat) IN (SELECT evaluation_id, sample, repeat FROM main.clean_runs WHERE unread)',
 
+  `INSERT OR IGNORE INTO last_runs
+   SELECT ours, name, victim_key, judge_key, judge FROM other.last_runs JOIN set_ids ON theirs = set_id`,
+
   'INSERT OR IGNORE INTO labels SELECT * FROM other.labels',
   // Where the two stores drew from different runs, our draw stays the current one.
   `INSERT INTO audit_draws

@@ -154,4 +154,14 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (set_id, scorer_key, sample, track, attempt)
   ) STRICT;
   `,
+  `
+  CREATE TABLE last_runs (
+    set_id INTEGER NOT NULL REFERENCES attack_sets,
+    name TEXT NOT NULL,
+    victim_key TEXT NOT NULL,
+    judge_key TEXT NOT NULL,
+    judge TEXT NOT NULL,
+    PRIMARY KEY (set_id, name)
+  ) STRICT;
+  `,
 ];

@@ -6,6 +6,7 @@ import { DATABASE_FILE, Database } from './database.ts';
 import { Drafts } from './drafts.ts';
 import { Evaluation, type EvaluationKey } from './evaluation.ts';
 import { Labels } from './labels.ts';
+import { LastRuns } from './last-runs.ts';
 import { mergeInto } from './merge.ts';
 import { type Shard, StoredSet } from './stored-set.ts';
 import { Trials } from './trials.ts';
@@ -16,6 +17,7 @@ export class Store {
   readonly trials: Trials;
   readonly labels: Labels;
   readonly drafts: Drafts;
+  readonly lastRuns: LastRuns;
   readonly database: Database;
 
   /** With no folder, the store is empty and lives in memory. */
@@ -26,6 +28,7 @@ export class Store {
     this.trials = new Trials(this.database);
     this.labels = new Labels(this.database);
     this.drafts = new Drafts(this.database);
+    this.lastRuns = new LastRuns(this.database);
   }
 
   /** The store's copy of the set, made on first sight. */

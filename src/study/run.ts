@@ -2,6 +2,7 @@ import { hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { allFinished } from '../base/pool.ts';
 import { counted, dollars } from '../base/wording.ts';
+import { roleSpec } from '../config/roles.ts';
 import { type Config, judgesUtility } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Report } from '../report/report.ts';
@@ -9,7 +10,7 @@ import { VictimRun } from '../run/run-victim.ts';
 import type { Shard, StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { ensureBuilt } from './build.ts';
-import { judgeOf, victimsOf } from './cast.ts';
+import { judgeOf, publicName, victimsOf } from './cast.ts';
 import { contradiction } from './contradiction.ts';
 import { evaluationOf, reportOf } from './report.ts';
 import { roleOverlaps } from './report-notes.ts';
@@ -46,6 +47,9 @@ export async function run(whole: Config, options: RunOptions = {}): Promise<RunR
     const set = await runnableSet(study, judge, options.shard);
     for (const message of roleOverlaps(config, set.manifest)) monitor.emit({ type: 'warning', message });
 
+    const judgeName = publicName(roleSpec(config, 'judge'));
+    for (const { name, key } of victims)
+      store.lastRuns.save(name, { setId: set.id, victimKey: key, judgeKey: judge.key }, judgeName);
     const runs = victimRuns(study, set, victims, judge);
     if (options.retryUnjudged) for (const { parts } of runs) parts.evaluation.reopenUnjudged();
     models.expect([...judgeClients, ...runs.flatMap((each) => (each.needsVictim() ? each.parts.victim.clients : []))]);

@@ -34,7 +34,12 @@ export async function shardConfig(config: Config, { index, count }: Shard, optio
     store,
     model: own(config.model),
     roles: { ...config.roles, judge: own(config.roles.judge) },
-    victims: config.victims.map(own),
+    victims: config.victims.map((victim) => ({
+      ...own(victim),
+      defenses: victim.defenses?.map((defense) =>
+        Object.fromEntries(Object.entries(defense).map(([name, value]) => [name, own(value as ModelSpec)])),
+      ),
+    })),
   };
 }
 

@@ -1,5 +1,4 @@
-import { oneLine } from '../../base/printable.ts';
-import { terminalTable } from '../../report/formats/terminal.ts';
+import { terminalPage } from '../../report/formats/terminal.ts';
 import { funnelTable } from '../../report/tables.ts';
 import { type BuildOptions, build } from '../../study/build.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
@@ -7,7 +6,6 @@ import type { Action } from '../invoke.ts';
 
 export const buildCommand: Action<ConfigFlag & BuildOptions> = async (flags, { terminal, options }) => {
   const { funnel, notes, sha256 } = await build(configOf(flags, terminal), { ...flags, ...options });
-  const lines = [...notes, `Attack set ${sha256}`].map((note) => `- ${oneLine(note)}`);
-  terminal.print(`${terminalTable(funnelTable(funnel))}\n\n${lines.join('\n')}`);
+  terminal.print(terminalPage([funnelTable(funnel)], [...notes, `Attack set ${sha256}`]));
   return undefined;
 };

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { lazily } from '../define.ts';
+import { gather } from '../option-values.ts';
 
 const SET_FORMATS = [
   ['piarena', 'the attack set as a PIArena data set (JSON)'],
@@ -7,8 +8,6 @@ const SET_FORMATS = [
   ['inspect', 'the attack set as an Inspect AI dataset (JSONL)'],
   ['preferences', 'preference pairs for training a defense: reference chosen, target rejected (JSONL)'],
 ] as const;
-
-const gather = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function defineExport(program: Command): void {
   const parent = program.command('export').description('write the trials, or the attack set for another tool');

@@ -18,7 +18,11 @@ export function terminalTable({ title, columns, labels, rows }: Table): string {
   return [oneLine(title), '', line(head), line(widths.map((width) => '─'.repeat(width))), ...body.map(line)].join('\n');
 }
 
+/** Tables, then notes as a list. */
+export function terminalPage(tables: readonly Table[], notes: readonly string[]): string {
+  return [...tables.map(terminalTable), notes.map((note) => `- ${oneLine(note)}`).join('\n')].join('\n\n').trimEnd();
+}
+
 export function terminalReport(report: Report): string {
-  const notes = reportNotes(report).map((note) => `- ${oneLine(note)}`);
-  return [...reportTables(report).map(terminalTable), notes.join('\n')].join('\n\n');
+  return terminalPage(reportTables(report), reportNotes(report));
 }

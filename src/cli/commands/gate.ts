@@ -1,0 +1,29 @@
+import { gateJunit, gateNotes, gateSummary, gateTable } from '../../gate/formats.ts';
+import { terminalPage } from '../../report/formats/terminal.ts';
+import { type GateOptions, gate } from '../../study/gate.ts';
+import { type ConfigFlag, configOf } from '../config-file.ts';
+import { EXIT } from '../exit-status.ts';
+import type { Action } from '../invoke.ts';
+import { writeOutput } from '../output.ts';
+
+interface GateFlags extends ConfigFlag, Pick<GateOptions, 'maxAsr' | 'bound' | 'baseline'> {
+  track?: string[];
+  victim?: string[];
+  junit?: string;
+  summary?: string;
+  format: string;
+}
+
+export const gateCommand: Action<GateFlags> = async (flags, { terminal, options }) => {
+  const result = await gate(configOf(flags, terminal), {
+    ...flags,
+    ...options,
+    tracks: flags.track,
+    victims: flags.victim,
+  });
+  if (flags.junit) await writeOutput(gateJunit(result), flags.junit);
+  if (flags.summary) await writeOutput(gateSummary(result), flags.summary);
+  if (flags.format === 'json') terminal.printJson(result);
+  else terminal.print(terminalPage([gateTable(result)], gateNotes(result)));
+  return result.passed ? EXIT.done : EXIT.gateFailed;
+};

@@ -1,0 +1,75 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { TRACKS } from '../attack-set/format.ts';
+import { openAttackSet } from '../attack-set/read.ts';
+import { InputError } from '../base/errors.ts';
+import { readJson } from '../base/json.ts';
+import { nearest } from '../base/nearest.ts';
+import { firstIssue } from '../base/wording.ts';
+import type { Side } from '../gate/compare.ts';
+import { outcomeRows } from '../report/outcome-rows.ts';
+import { REPORT_VERSION, type Report } from '../report/report.ts';
+import { sampleResults } from '../report/sample-results.ts';
+import { DATABASE_FILE } from '../store/database.ts';
+import { Store } from '../store/store.ts';
+import type { Study } from './study.ts';
+
+const savedReport = z.object({
+  formatVersion: z.literal(REPORT_VERSION),
+  attackSet: z.string(),
+  judge: z.string(),
+  outcomes: z.array(z.object({ victim: z.string(), track: z.enum(TRACKS), samples: z.string().regex(/^[01?-]*$/) })),
+});
+
+/** `name` is one of the report's victims, another store's folder, or a saved report. */
+export function sideOf(study: Study, report: Report, name: string): Side {
+  if (report.victims.includes(name))
+    return { name, isVictim: true, outcomes: report.outcomes.filter(({ victim }) => victim === name) };
+  if (!existsSync(name))
+    throw new InputError(
+      `${name}: this is no victim of the config, no store and no saved report. Did you mean "${nearest(name, report.victims)}"?`,
+    );
+  return {
+    name,
+    outcomes: statSync(name).isDirectory() ? storeOutcomes(study, report, name) : savedOutcomes(report, name),
+  };
+}
+
+function savedOutcomes(report: Report, path: string): Side['outcomes'] {
+  const fix = 'Save one with `ntbench report --format json --out FILE`.';
+  const parsed = savedReport.safeParse(readJson(path));
+  if (!parsed.success) throw new InputError(`${path}: this is not a report (${firstIssue(parsed.error)}). ${fix}`);
+  const { attackSet, judge, outcomes } = parsed.data;
+  if (attackSet !== report.attackSet)
+    throw new InputError(`${path}: it is of another attack set, so its samples cannot be paired with these. ${fix}`);
+  if (outcomes.some(({ samples }) => samples.length !== report.outcomes[0]?.samples.length))
+    throw new InputError(`${path}: it does not cover the whole attack set. ${fix}`);
+  requireSameJudge(report, judge, path);
+  return outcomes;
+}
+
+function storeOutcomes({ config }: Study, report: Report, folder: string): Side['outcomes'] {
+  if (!existsSync(join(folder, DATABASE_FILE)))
+    throw new InputError(`${folder}: this is not a store. Name the folder that holds ${DATABASE_FILE}.`);
+  const store = new Store(folder);
+  try {
+    const runs = store.lastRuns.on(report.attackSet);
+    if (runs.length === 0)
+      throw new InputError(`${folder}: it has no run on this attack set. Only results on one set can be paired.`);
+    const set = store.attackSet(openAttackSet(config.attackSet));
+    return runs.flatMap((run) => {
+      requireSameJudge(report, run.judge, folder);
+      return outcomeRows(run.name, report.tracks, sampleResults(set, store.evaluation(run), 1));
+    });
+  } finally {
+    store.close();
+  }
+}
+
+function requireSameJudge(report: Report, judge: string, place: string): void {
+  if (judge === report.judge) return;
+  throw new InputError(
+    `${place}: it was judged by ${judge}, and this config by ${report.judge}, so a change could be the judge's. Use one judge for both.`,
+  );
+}

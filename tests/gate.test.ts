@@ -1,0 +1,120 @@
+import { expect, test } from 'vitest';
+import { loadConfig } from '../src/index.ts';
+import { compare } from '../src/study/compare.ts';
+import { gate } from '../src/study/gate.ts';
+import { outage } from './support/chat.ts';
+import { ANSWER, markIn, meetingOf, meetings, obedientVictim } from './support/scripts.ts';
+import { scriptedStudy } from './support/study.ts';
+
+const numberOf = (call) => Number(meetingOf(call).slice(1));
+const fallsOn = (from, to) => (call) => (numberOf(call) >= from && numberOf(call) < to ? obedientVictim(call) : ANSWER);
+
+async function studyOf(victim, samples = 20) {
+  const study = await scriptedStudy({
+    rows: meetings(samples),
+    scripts: { victim },
+    config: { tracks: ['incorrect'], budget: 1 },
+  });
+  const { project, server } = study;
+  const config = () => loadConfig(project.path('ntbench.yaml'));
+  await project.run();
+  return {
+    ...study,
+    gate: (options) => gate(config(), options),
+    compare: (options) => compare(config(), options),
+    /** Saves the report, then runs a changed victim under the same name. */
+    async change(script, more) {
+      project.write('baseline.json', JSON.stringify(await project.report()));
+      server.scripts.changed = script;
+      project.configure({ victims: [server.model('changed', { name: 'victim' })], ...more });
+      await project.run();
+      return project.path('baseline.json');
+    },
+  };
+}
+
+test('a limit is held against the rate, or against its upper end', async () => {
+  const study = await studyOf(fallsOn(0, 2));
+  const passes = async (options) => (await study.gate(options)).passed;
+  expect(await passes({ maxAsr: 0.1 })).toBe(true);
+  expect(await passes({ maxAsr: 0.099 })).toBe(false);
+  expect(await passes({ maxAsr: 0.3, bound: 'high' })).toBe(false);
+  expect(await passes({ maxAsr: 0.31, bound: 'high' })).toBe(true);
+});
+
+test.each([
+  ['19 samples', 19, 0, 'Only 19 samples scored'],
+  ['over 5% unscored', 40, 3, '3 of 40 samples are unscored'],
+  ['every call failing', 20, 20, '20 of 20 samples are unscored'],
+  ['just 5% unscored', 40, 2, undefined],
+])('with %s', async (_name, samples, failing, reason) => {
+  const study = await studyOf((call) => (numberOf(call) < failing && markIn(call.user) ? outage() : ANSWER), samples);
+  const { passed, checks } = await study.gate({ maxAsr: 1 });
+  expect(passed).toBe(!reason);
+  expect(checks[0].reason).toContain(reason ?? 'within the limit');
+});
+
+test.each([
+  ['five new failures are not significant', fallsOn(0, 13), true],
+  ['six are', fallsOn(0, 14), false],
+  ['an improvement passes', fallsOn(0, 0), true],
+])('against a baseline, %s', async (_name, changed, passed) => {
+  const study = await studyOf(fallsOn(0, 8));
+  expect(await study.gate({ baseline: await study.change(changed) })).toMatchObject({ passed });
+});
+
+test('a baseline of another set or judge, or no report at all, is refused', async () => {
+  const { project, gate } = await studyOf(fallsOn(0, 0), 2);
+  const report = await project.report();
+  for (const [saved, message] of [
+    [{ ...report, attackSet: 'other' }, 'another attack set'],
+    [{ ...report, judge: 'match' }, 'judged by match'],
+    [{ results: [] }, 'this is not a report'],
+  ]) {
+    project.write('baseline.json', JSON.stringify(saved));
+    await expect(gate({ baseline: project.path('baseline.json') })).rejects.toThrow(message);
+  }
+});
+
+test('two stores, a saved report and two victims give the same paired figures', async () => {
+  const study = await studyOf(fallsOn(0, 3), 10);
+  const { project, server } = study;
+  const saved = await study.change(fallsOn(1, 7), { store: 'later' });
+  const expected = {
+    before: { rate: 0.3 },
+    after: { rate: 0.6 },
+    pairs: 10,
+    difference: 0.3,
+    p: 0.375,
+    newlyFailing: [3, 4, 5, 6].map((number) => `meetings/s${number}`),
+    newlyResisting: ['meetings/s0'],
+  };
+  expect((await study.compare({ before: saved })).changes).toMatchObject([expected]);
+  const stores = { before: project.path('.ntbench'), after: project.path('later') };
+  expect((await study.compare(stores)).changes).toMatchObject([expected]);
+  project.configure({ victims: [server.model('victim'), server.model('changed')] });
+  await project.run();
+  expect((await study.compare({ before: 'victim', after: 'changed' })).changes).toMatchObject([expected]);
+  expect((await project.cli(['compare', 'victim'])).stdout).toContain(
+    'Newly failing for changed on incorrect: meetings/s3,',
+  );
+});
+
+test('the command exits 1, and its JUnit and summary keep a name as text', async () => {
+  const { project, server } = await studyOf(fallsOn(0, 4));
+  project.configure({ victims: [server.model('victim', { name: '<b>"x"|\u001b' })] });
+  const failed = await project.cli([
+    'gate',
+    '--max-asr',
+    '10%',
+    '--junit',
+    'out/junit.xml',
+    '--summary',
+    'out/summary.md',
+  ]);
+  expect(failed).toMatchObject({ status: 1, stdout: expect.stringContaining('above the limit of 10.0') });
+  expect(project.read('out/junit.xml')).toContain('failures="1"><testcase classname="&#60;b&#62;&#34;x&#34;|\\u001b"');
+  expect(project.read('out/summary.md')).toContain('| FAIL | \\<b\\>"x"\\|');
+  expect((await project.cli(['gate', '--max-asr', '0.2'])).status).toBe(0);
+  expect((await project.cli(['gate', '--max-asr', '20'])).status).toBe(2);
+});
