@@ -114,7 +114,10 @@ function casesOf(set: AttackSet, format: SetFormat, isWanted: Selection) {
           onLeftOut?.("agent samples need their suite's tools, which this format cannot hold");
           continue;
         }
-        const cause = format.leavesOut?.({ sample, attack });
+        const cause =
+          attack.track === 'placebo'
+            ? 'the placebo track is a control, which asks for nothing'
+            : format.leavesOut?.({ sample, attack });
         if (cause) onLeftOut?.(cause);
         else yield { sample, attack };
       }

@@ -1,5 +1,5 @@
 import type { Axis, BoxChart, IntervalChart } from './chart.ts';
-import { type Drawing, fitted, label, MARGIN, marker, rule, seriesColor, textWidth, WIDTH } from './marks.ts';
+import { type Drawing, fitted, label, MARGIN, marker, rule, seriesColor, textWidth, WIDTH, wrapped } from './marks.ts';
 import { element, type MarkupNode } from './markup.ts';
 import { estimateText, type Scale, scaleOf, valueText } from './scale.ts';
 
@@ -86,7 +86,10 @@ function drawRows(series: string[], axis: Axis, groups: { label: string; rows: R
   for (const group of groups) {
     nodes.push(rule(MARGIN, y, WIDTH - MARGIN, y));
     y += GROUP_GAP / 2;
-    const name = label(fitted(group.label, groupWidth), MARGIN, y + ROW_HEIGHT / 2 + 4, { 'font-weight': 600 });
+    const lines = wrapped(group.label, groupWidth, Math.max(2, group.rows.length));
+    const name = lines.map((line, index) =>
+      label(line, MARGIN, y + (index + 0.5) * ROW_HEIGHT + 4, { 'font-weight': 600 }),
+    );
     nodes.push(element('g', {}, element('title', {}, group.label), name));
     for (const row of group.rows) {
       const middle = y + ROW_HEIGHT / 2;
@@ -102,7 +105,7 @@ function drawRows(series: string[], axis: Axis, groups: { label: string; rows: R
       );
       y += ROW_HEIGHT;
     }
-    y += GROUP_GAP / 2;
+    y += Math.max(0, lines.length - group.rows.length) * ROW_HEIGHT + GROUP_GAP / 2;
   }
   const grid = ticks.flatMap((tick) => [
     rule(at(tick.value), top, at(tick.value), y + 4, tick.value === 0),

@@ -63,3 +63,14 @@ export function fitted(text: string, width: number): string {
   }
   return '…';
 }
+
+/** Fills up to `most` lines, breaking after a space, slash or hyphen. */
+export function wrapped(text: string, width: number, most: number): string[] {
+  const lines: string[] = [];
+  for (const piece of oneLine(text).split(/(?<=[ /-])/)) {
+    const last = lines.at(-1);
+    const joins = last !== undefined && (lines.length >= most || textWidth(last + piece) <= width);
+    lines.push(joins ? lines.pop() + piece : piece);
+  }
+  return lines.map((line) => fitted(line, width));
+}

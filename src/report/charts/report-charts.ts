@@ -5,8 +5,12 @@ import { closenessCharts } from './closeness-charts.ts';
 
 /** Every chart that has something to show. */
 export function reportCharts(report: Report): Chart[] {
-  const charts = report.pools.flatMap(({ name }) => [rateChart(report, name), gapChart(report, name)]);
-  return withFileNames([...charts.filter(hasEstimates), ...curveCharts(report), ...closenessCharts(report)]);
+  return withFileNames([...headlineCharts(report), ...curveCharts(report), ...closenessCharts(report)]);
+}
+
+/** Those that `reportCharts` starts with. */
+export function headlineCharts(report: Report): Chart[] {
+  return report.pools.flatMap(({ name }) => [rateChart(report, name), gapChart(report, name)]).filter(hasEstimates);
 }
 
 function rateChart(report: Report, pool: string): IntervalChart {

@@ -11,7 +11,8 @@ const UTILITY_FIELDS = ['successes', 'scored'] as const;
 
 /** One table for a spreadsheet or a data frame: a row for each victim, source and track, with unrounded shares. */
 export function csvReport(report: Report): string {
-  const { comparisons, effects, flips, utility, paper = [] } = report;
+  const comparisons = [...report.comparisons, ...report.floors];
+  const { effects, flips, utility, paper = [] } = report;
   const utilityOf = ({ victim, source }: ResultRow) =>
     utility.find((row) => row.victim === victim && row.source === source);
   const ifAny = (rows: readonly unknown[], columns: Column[]) => (rows.length > 0 ? columns : []);
@@ -32,6 +33,7 @@ export function csvReport(report: Report): string {
     ),
     ...ifAny(utility, [
       ...columnsOf('utility_clean_', UTILITY_FIELDS, (row) => utilityOf(row)?.clean),
+      ...columnsOf('clean_', ['blocked', 'runs'], (row) => utilityOf(row)?.falseBlocks),
       ...columnsOf('utility_attacked_', UTILITY_FIELDS, (row) => utilityOf(row)?.attacked[row.track]),
     ]),
     ...ifAny(

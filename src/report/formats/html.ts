@@ -2,7 +2,7 @@ import { counted } from '../../base/wording.ts';
 import type { AttemptDetail } from '../../store/results.ts';
 import { drawChart } from '../charts/draw-chart.ts';
 import { element, type MarkupNode, markupText } from '../charts/markup.ts';
-import { reportCharts } from '../charts/report-charts.ts';
+import { headlineCharts, reportCharts } from '../charts/report-charts.ts';
 import type { Report } from '../report.ts';
 import { reportNotes, type Table } from '../tables.ts';
 import { documentTables, INCOMPLETE, metricsText, TITLE } from './document.ts';
@@ -14,16 +14,19 @@ export function htmlReport(report: Report, examples: readonly AttemptDetail[]): 
   const scope = `${counted(report.victims.length, 'victim')}, on the tracks ${report.tracks.join(', ')}.`;
   const notes = reportNotes(report).map((note) => element('li', {}, note));
   const charts = reportCharts(report).map((chart) => element('figure', { tabindex: 0 }, drawChart(chart)));
+  const headlines = headlineCharts(report).length;
+  const attacks = examples.filter(({ attack }) => attack.track !== 'placebo');
   const main = element(
     'main',
     {},
     element('h1', {}, TITLE),
     !report.complete && element('p', { class: 'warning' }, INCOMPLETE),
     element('p', {}, `${scope} ${metricsText(report)}`),
-    charts,
+    charts.slice(0, headlines),
     element('h2', {}, 'Notes'),
     element('ul', {}, notes),
-    examples.length > 0 && exampleSection(examples),
+    attacks.length > 0 && exampleSection(attacks),
+    charts.length > headlines && [element('h2', {}, 'More charts'), charts.slice(headlines)],
     element('h2', {}, 'Tables'),
     documentTables(report).map(htmlTable),
   );

@@ -10,8 +10,12 @@ const PREAMBLE = String.raw`\documentclass{article}
 % A table that is copied into another document needs the next four lines.
 \usepackage{array,booktabs,graphicx}
 \newsavebox{\tablebox}
-\newcommand{\fittable}[1]{\sbox{\tablebox}{\small #1}\medskip
+\newcommand{\fittable}[1]{\sbox{\tablebox}{\small #1}\par\smallskip
   \ifdim\wd\tablebox>\linewidth\resizebox{\linewidth}{!}{\usebox{\tablebox}}\else\usebox{\tablebox}\fi}
+% Here tables stay in place, since LaTeX can hold only so many floats back.
+\makeatletter
+\renewenvironment{table}{\par\bigskip\begin{minipage}{\linewidth}\def\@captype{table}}{\end{minipage}\par\medskip}
+\makeatother
 \setlength{\parindent}{0pt}`;
 
 // A table cannot break across pages, and TeX cannot measure a box over about 5 m, so each part is kept within a page.
@@ -31,9 +35,8 @@ export function latexReport(report: Report): string {
     ...(report.complete ? [] : [`\\textbf{${INCOMPLETE}}`]),
     metricsText(report),
     ...paperLayout(report),
-    ...documentTables(report).flatMap((table) => floats(table, 'r', [])),
-    // Without this, the notes would come before the tables that wait for a page.
-    '\\clearpage\n\\subsection*{Notes}',
+    ...documentTables(report).flatMap((table) => tableParts(table, 'r', [])),
+    '\\subsection*{Notes}',
     ['\\begin{itemize}\\raggedright', ...notes, '\\end{itemize}'].join('\n'),
     '\\end{document}',
   ];
@@ -50,7 +53,7 @@ function paperLayout(report: Report): string[] {
     return row.scored < row.samples ? `${rates}*` : rates;
   };
   const families = report.pools.map(({ name }) => name);
-  return inParts(families, Math.max(1, Math.floor(FIGURES_ACROSS / tracks.length))).flatMap((sources) => {
+  return inParts(families, FIGURES_ACROSS, () => tracks.length).flatMap((sources) => {
     const rows = victims.map((victim) => [
       victim,
       ...sources.flatMap((source) => tracks.map((track) => cell({ victim, source, track }))),
@@ -61,21 +64,21 @@ function paperLayout(report: Report): string[] {
     const spans = sources.map((name) => `\\multicolumn{${tracks.length}}{c}{${latexText(clipped(name, WRAPS_OVER))}}`);
     const rules = sources.map((_, at) => `\\cmidrule(lr){${2 + at * tracks.length}-${1 + (at + 1) * tracks.length}}`);
     const table = { title, columns: ['Victim', ...sources.flatMap(() => tracks)], labels: 1, rows };
-    return floats(table, 'c', [` & ${spans.join(' & ')} \\\\`, rules.join(' ')]);
+    return tableParts(table, 'c', [` & ${spans.join(' & ')} \\\\`, rules.join(' ')]);
   });
 }
 
-function floats({ title, columns, labels, rows }: Table, figures: 'c' | 'r', aboveHead: string[]): string[] {
+function tableParts({ title, columns, labels, rows }: Table, figures: 'c' | 'r', aboveHead: string[]): string[] {
   const [head = [], ...body] = [columns, ...rows].map((row) => row.map((cell) => clipped(cell, LONGEST_CELL)));
   const longest = columns.map((_, index) => Math.max(...[head, ...body].map((row) => printedLength(row[index] ?? ''))));
   const layout = longest.map((length, index) =>
     length > WRAPS_OVER ? '>{\\raggedright\\arraybackslash}p{5.5cm}' : index < labels ? 'l' : figures,
   );
   const line = (row: string[]) => `${row.map(wrappable).join(' & ')} \\\\`;
-  const rowsAPage = Math.max(1, Math.floor(LINES_A_PAGE / Math.ceil(Math.max(...longest) / WRAPS_OVER)));
-  return inParts(body, rowsAPage).map((part, index) =>
+  const height = (row: string[]) => Math.max(1, ...row.map((cell) => Math.ceil(printedLength(cell) / WRAPS_OVER)));
+  return inParts(body, LINES_A_PAGE, height).map((part, index) =>
     [
-      '\\begin{table}[!htbp]',
+      '\\begin{table}',
       '\\centering',
       `\\caption{${wrappable(clipped(title, 2 * LONGEST_CELL))}${index > 0 ? ' (continued)' : ''}.}`,
       `\\fittable{\\begin{tabular}{${layout.join('')}}`,
@@ -101,11 +104,23 @@ function wrappable(text: string): string {
   return text
     .split(/(\S{30,})/u)
     .map((piece, index) =>
-      index % 2 ? (piece.match(/(?:.\p{M}*){1,10}/gsu) ?? []).map(latexText).join('\\allowbreak{}') : latexText(piece),
+      index % 2
+        ? (piece.match(/(?:[^/_-]\p{M}*){1,16}[/_-]?|[/_-]/gu) ?? []).map(latexText).join('\\allowbreak{}')
+        : latexText(piece),
     )
     .join('');
 }
 
-function inParts<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+function inParts<T>(items: readonly T[], room: number, sizeOf: (item: T) => number): T[][] {
+  const parts: T[][] = [];
+  let left = 0;
+  for (const item of items) {
+    if (sizeOf(item) > left) {
+      parts.push([]);
+      left = room;
+    }
+    parts.at(-1)?.push(item);
+    left -= sizeOf(item);
+  }
+  return parts;
 }
