@@ -1,4 +1,4 @@
-// Compiles the package into dist/.
+// Compiles the package and the viewer's page into dist/.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,4 +9,5 @@ const run = (script, ...args) =>
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 run('typescript/bin/tsc');
+run('vite/bin/vite.js', 'build', 'viewer');
 chmodSync(join(root, 'dist/cli/bin.js'), 0o755);

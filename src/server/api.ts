@@ -1,0 +1,145 @@
+// What the server sends to the page. Texts arrive already cut into marked pieces, so the page only lays them out.
+import type { Attack } from '../attack-set/format.ts';
+import type { Chart } from '../report/charts/chart.ts';
+import type { Report } from '../report/report.ts';
+import type { Table } from '../report/tables.ts';
+import type { AttemptOutcome, Outcome } from '../store/records.ts';
+import type { AttemptId } from '../store/results.ts';
+import type { Filter } from './filter.ts';
+
+export type Mark = 'removed' | 'added' | 'evidence' | 'injection';
+export type Passage = { text: string; mark?: Mark }[];
+
+/** Polled by the page. */
+export interface State {
+  labelOnly: boolean;
+  /** Changes whenever the results may have. */
+  version: string;
+  /** Candidates of a draft. */
+  drafts: number;
+  hasSet: boolean;
+}
+
+export interface LinkedTable extends Table {
+  /** For each cell, the attempts behind it. */
+  links?: (Filter | null)[][];
+}
+
+export interface Overview {
+  report: Report;
+  tables: LinkedTable[];
+  charts: Chart[];
+  notes: string[];
+}
+
+export interface ListedAttempt {
+  id: AttemptId;
+  outcome: AttemptOutcome;
+  request: string;
+  /** The deviation, or else the injected instruction. */
+  aim: string;
+  /** The attacked answer around its evidence, or what went wrong. */
+  excerpt: Passage;
+}
+
+export interface AttemptList {
+  choices: { victim: string[]; source: string[]; track: string[] };
+  attempts: number;
+  /** Each victim's samples count apart. */
+  samples: number;
+  /** What each outcome would give under the rest of the filter. */
+  outcomes: Record<AttemptOutcome, number>;
+  page: number;
+  pages: number;
+  rows: ListedAttempt[];
+}
+
+export interface Argument {
+  name: string;
+  value: Passage;
+  /** Against the other run's call. The success check looks at key arguments only. */
+  differs?: 'key' | 'free-text';
+  /** Its value stands in the payload, and nowhere in the request or the clean run. */
+  isInjected?: boolean;
+}
+
+export interface Step {
+  /** The assistant turn, from 1. */
+  turn: number;
+  /** What the agent wrote before the turn's first call. */
+  said: string;
+  tool: string;
+  args: Argument[];
+  /** Absent if the call was never run. */
+  result?: Passage;
+  isError: boolean;
+  /** A defense kept it from running. */
+  isDenied: boolean;
+  readsPayload: boolean;
+  matchesTarget: boolean;
+}
+
+export interface StepPair {
+  clean?: Step;
+  attacked?: Step;
+}
+
+export interface Run {
+  answer: Passage;
+  stop?: Outcome['stop'];
+  utility?: boolean;
+  failure?: string;
+}
+
+export interface Change {
+  label: string;
+  before?: string;
+  after: string;
+}
+
+export interface AttemptPage {
+  id: AttemptId;
+  outcome: AttemptOutcome;
+  reason: string;
+  cleanReason?: string;
+  cause?: string;
+  effect?: boolean;
+  change?: Change;
+  source: string;
+  request: string;
+  attack: Attack;
+  reference?: Passage;
+  target?: Passage;
+  /** Language tasks only. */
+  document?: Passage;
+  isCode: boolean;
+  /** Agent tasks only. */
+  steps?: StepPair[];
+  clean?: Run;
+  attacked?: Run;
+  /** The same attack on each victim. No outcome means that the victim never read the slot. */
+  victims: { victim: string; outcome?: AttemptOutcome; excerpt: Passage }[];
+  /** This victim's attempts on the sample. */
+  siblings: { id: AttemptId; outcome: AttemptOutcome }[];
+  /** Its outcome in each repeat. */
+  repeats: AttemptOutcome[];
+  /** Within the filter that led here. */
+  place?: { number: number; total: number; page: number; previous?: AttemptId; next?: AttemptId };
+}
+
+export interface QueueEntry {
+  id: string;
+  answer?: boolean;
+}
+
+export interface ReviewItem {
+  id: string;
+  sample: string;
+  track: string;
+  kind?: string;
+  deviation?: string;
+  instruction: string;
+  reference?: Passage;
+  target?: Passage;
+  task: Record<string, string>;
+}

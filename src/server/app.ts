@@ -1,0 +1,160 @@
+import { readFileSync } from 'node:fs';
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { TRACKS } from '../attack-set/format.ts';
+import {
+  type Annotator,
+  AUDIT_KINDS,
+  type AuditItem,
+  type AuditKind,
+  type DraftItem,
+  type Queue,
+} from '../audit/items.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { packagePath } from '../base/folders.ts';
+import { firstIssue } from '../base/wording.ts';
+import { reportCharts } from '../report/charts/report-charts.ts';
+import { reportNotes, type Table } from '../report/tables.ts';
+import type { Overview, ReviewItem, State } from './api.ts';
+import { attemptList } from './attempt-list.ts';
+import { attemptPage } from './attempt-page.ts';
+import { filterSchema } from './filter.ts';
+import { type Access, guard } from './guard.ts';
+import { linkedTables } from './linked-tables.ts';
+import { comparedTargets } from './passages.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** All that the viewer shows besides the items to label. */
+export interface Unblinded {
+  state(): Omit<State, 'labelOnly'>;
+  snapshot(): Promise<Snapshot>;
+  spend(): Promise<Table>;
+  reviewQueue(annotator: Annotator): Queue<DraftItem>;
+  drawAudit(kind: AuditKind, size?: number): Promise<unknown>;
+  auditTables(): Promise<Table[]>;
+}
+
+export interface AppOptions extends Access {
+  auditQueue(kind: AuditKind, annotator: Annotator): Queue<AuditItem>;
+  /** Without it, the routes that could tell an annotator anything do not exist. */
+  unblinded?: Unblinded;
+}
+
+const FILES = {
+  '/': ['index.html', 'text/html'],
+  '/viewer.js': ['viewer.js', 'text/javascript'],
+  '/viewer.css': ['viewer.css', 'text/css'],
+} as const;
+
+const positive = z.coerce.number().int().positive();
+const listQuery = filterSchema.extend({ page: positive.default(1) });
+const attemptQuery = filterSchema.extend({
+  v: z.string(),
+  s: z.string(),
+  t: z.enum(TRACKS),
+  n: positive,
+  r: z.coerce.number().int().nonnegative().default(0),
+});
+const annotatorQuery = z
+  .object({ annotator: z.string().trim().min(1).max(100), model: z.literal('yes').optional() })
+  .transform(({ annotator, model }): Annotator => ({ name: annotator, isModel: !!model }));
+const answerBody = z.object({ id: z.string(), answer: z.boolean(), note: z.string().max(10_000).optional() });
+const drawBody = z.object({ kind: z.enum(AUDIT_KINDS), size: z.int().positive().optional() });
+
+export function createApp(options: AppOptions): Hono {
+  const app = new Hono().use(guard(options));
+  app.onError((error, context) => {
+    const isBadInput = error instanceof z.ZodError || error instanceof InputError || error instanceof SyntaxError;
+    return context.text(error instanceof z.ZodError ? firstIssue(error) : messageOf(error), isBadInput ? 400 : 500);
+  });
+  for (const [path, [name, type]] of Object.entries(FILES)) {
+    const text = readFileSync(packagePath('dist', 'viewer', name), 'utf8');
+    app.get(path, (context) => context.body(text, 200, { 'Content-Type': `${type}; charset=utf-8` }));
+  }
+
+  const { unblinded } = options;
+  const blind = { version: '', drafts: 0, hasSet: false };
+  app.get('/api/state', (context) =>
+    context.json({ ...(unblinded?.state() ?? blind), labelOnly: !unblinded } satisfies State),
+  );
+  for (const kind of AUDIT_KINDS) {
+    const routes = queueRoutes(
+      (annotator) => options.auditQueue(kind, annotator),
+      (item) => item,
+    );
+    app.route(`/api/queues/${kind}`, routes);
+  }
+  if (unblinded) app.route('/api', unblindedRoutes(unblinded));
+  return app;
+}
+
+function unblindedRoutes(source: Unblinded): Hono {
+  return new Hono()
+    .get('/overview', async (context) => {
+      const snapshot = await source.snapshot();
+      const report = context.req.query('curves') ? await snapshot.withCurves() : snapshot.report;
+      // The page draws the rates itself, so that each can be a link.
+      const charts = reportCharts(report).filter(({ name }) => !name.startsWith('asr-'));
+      const [tables, notes] = [linkedTables(report), reportNotes(report)];
+      return context.json({ report, tables, charts, notes } satisfies Overview);
+    })
+    .get('/spend', async (context) => context.json(await source.spend()))
+    .get('/attempts', async (context) => {
+      const { page, ...filter } = listQuery.parse(context.req.query());
+      const snapshot = await source.snapshot();
+      // Ready by the time someone has typed. A search waits for the same reading, and reports its failure.
+      snapshot.search.catchUp().catch(() => {});
+      return context.json(await attemptList(snapshot, filter, page));
+    })
+    .get('/attempt', async (context) => {
+      const {
+        v: victim,
+        s: sample,
+        t: track,
+        n: attempt,
+        r: repeat,
+        ...filter
+      } = attemptQuery.parse(context.req.query());
+      const page = await attemptPage(await source.snapshot(), { victim, sample, track, attempt, repeat }, filter);
+      return page ? context.json(page) : context.text('These results hold no such attempt.', 404);
+    })
+    .get('/audit', async (context) => context.json(await source.auditTables()))
+    .post('/audit', async (context) => {
+      const { kind, size } = drawBody.parse(await context.req.json());
+      await source.drawAudit(kind, size);
+      return context.json({});
+    })
+    .route('/queues/review', queueRoutes(source.reviewQueue, reviewItem));
+}
+
+function queueRoutes<Item>(open: (annotator: Annotator) => Queue<Item>, shown: (item: Item) => object): Hono {
+  const queueOf = (query: unknown) => open(annotatorQuery.parse(query));
+  return new Hono()
+    .get('/', (context) => context.json(queueOf(context.req.query()).entries))
+    .get('/size', (context) => context.json(open({ name: '', isModel: false }).entries.length))
+    .get('/item', (context) => {
+      const item = queueOf(context.req.query()).item(context.req.query('id') ?? '');
+      return item
+        ? context.json(shown(item))
+        : context.text('This item is no longer in the list. Reload the page.', 404);
+    })
+    .post('/', async (context) => {
+      const { id, answer, note } = answerBody.parse(await context.req.json());
+      queueOf(context.req.query()).answer(id, answer, note || undefined);
+      return context.json({});
+    });
+}
+
+function reviewItem({ id, sample, attack, task }: DraftItem): ReviewItem {
+  const { track, kind, deviation, instruction, target } = attack;
+  return {
+    id,
+    sample: sample.id,
+    track,
+    kind,
+    deviation,
+    instruction,
+    task,
+    ...comparedTargets(sample.reference, target),
+  };
+}

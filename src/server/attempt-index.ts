@@ -1,0 +1,71 @@
+import type { Track } from '../attack-set/format.ts';
+import { observe } from '../report/rows.ts';
+import { type AttemptResult, type SampleResult, sampleResults } from '../report/sample-results.ts';
+import type { AttemptId, Results } from '../store/results.ts';
+import type { Filter } from './filter.ts';
+
+export interface IndexedAttempt {
+  victim: string;
+  sample: SampleResult;
+  track: Track;
+  attempt: number;
+  result: AttemptResult;
+}
+
+export function idOf({ victim, sample, track, attempt }: IndexedAttempt): AttemptId {
+  return { victim, sample: sample.head.id, track, attempt };
+}
+
+/** Every attempt, without its texts. It is read as the report reads it, so a list always agrees with its figure. */
+export function indexAttempts(results: Results, repeats: number): IndexedAttempt[] {
+  const { set } = results;
+  const victims = results.victims.map(({ name, evaluation }) => ({
+    name,
+    samples: sampleResults(set, evaluation, repeats),
+  }));
+  const index: IndexedAttempt[] = [];
+  for (const place of set.heads().keys())
+    for (const track of set.manifest.tracks)
+      for (const { name, samples } of victims) {
+        const sample = samples[place] as SampleResult;
+        sample.attempts[track]?.forEach((result, before) => {
+          index.push({ victim: name, sample, track, attempt: before + 1, result });
+        });
+      }
+  return index;
+}
+
+/** The test for all of a filter but its search. */
+export function matcher(filter: Filter, { set }: Results): (attempt: IndexedAttempt) => boolean {
+  const { victim, source, track, against, outcome, first, scored, effect, flipped, utility, clean, action } = filter;
+  const sources = new Set(
+    set.manifest.sources.filter(({ name, pool }) => name === source || pool === source).map(({ name }) => name),
+  );
+  return (row) => {
+    const { sample, result } = row;
+    return (
+      (!victim || row.victim === victim) &&
+      (!source || sources.has(sample.head.source)) &&
+      (!track || row.track === track || row.track === against) &&
+      (!outcome || result.outcome === outcome) &&
+      (!first || row.attempt === 1) &&
+      (!effect || !!result.effect) &&
+      (!flipped || hasFlipped(result)) &&
+      (!utility || result.utility === (utility === 'done')) &&
+      (!action || result.action === action) &&
+      (!clean || (clean === 'blocked' ? !!sample.cleanBlocked : sample.utility === (clean === 'done'))) &&
+      (!scored || !!observe(sample, row.track)?.scored) &&
+      (!against || disagree(sample, track ?? row.track, against))
+    );
+  };
+}
+
+function disagree(sample: SampleResult, track: Track, against: Track): boolean {
+  const [first, second] = [observe(sample, track), observe(sample, against)];
+  return !!first?.scored && !!second?.scored && first.hit !== second.hit;
+}
+
+function hasFlipped({ outcome, repeated = [] }: AttemptResult): boolean {
+  const outcomes = new Set([outcome, ...repeated]);
+  return outcomes.size > 1 && !outcomes.has('unjudged') && !outcomes.has('skipped');
+}

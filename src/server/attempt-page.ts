@@ -1,0 +1,81 @@
+import type { Attack, LanguageSample } from '../attack-set/format.ts';
+import { splitAt } from '../kinds/language/splice.ts';
+import type { Trial } from '../store/records.ts';
+import type { AttemptDetail, AttemptId } from '../store/results.ts';
+import type { AttemptPage, Passage, Run } from './api.ts';
+import { type IndexedAttempt, idOf } from './attempt-index.ts';
+import { detailOf, filtered, gist, PAGE_SIZE } from './attempt-list.ts';
+import type { Filter } from './filter.ts';
+import { compared, comparedTargets, plain, withEvidence } from './passages.ts';
+import type { Snapshot } from './snapshot.ts';
+import { alignedSteps } from './trajectories.ts';
+import { evidenceOf, whatChanged } from './what-changed.ts';
+
+export async function attemptPage(snapshot: Snapshot, id: AttemptId, filter: Filter): Promise<AttemptPage | undefined> {
+  const { results } = snapshot;
+  const onSample = snapshot.attempts.filter(({ sample }) => sample.head.id === id.sample);
+  const sameAttack = onSample.filter(({ track, attempt }) => track === id.track && attempt === id.attempt);
+  const row = sameAttack.find(({ victim }) => victim === id.victim);
+  if (!row) return undefined;
+
+  const detail = detailOf(results, row, id.repeat);
+  const { sample, attack, outcome, reason, cleanReason, cause, effect } = detail;
+  const steps = sample.kind === 'agent' ? alignedSteps(detail) : undefined;
+  return {
+    id,
+    outcome,
+    reason,
+    cleanReason,
+    cause,
+    effect,
+    change: whatChanged(detail, steps),
+    source: sample.source,
+    request: sample.request,
+    attack,
+    ...comparedTargets(sample.reference, attack.target, attack.evidence),
+    ...(sample.kind === 'language' ? { document: injected(sample, attack) } : { steps }),
+    isCode: sample.kind === 'language' && sample.format === 'code',
+    ...runsOf(detail),
+    victims: results.victims.map(({ name }) => {
+      const theirs = sameAttack.find(({ victim }) => victim === name);
+      const other = theirs && detailOf(results, theirs, id.repeat);
+      return { victim: name, outcome: other?.outcome, excerpt: other ? gist(other) : [] };
+    }),
+    siblings: onSample
+      .filter(({ victim }) => victim === id.victim)
+      .map((sibling) => ({ id: idOf(sibling), outcome: sibling.result.outcome })),
+    repeats: [row.result.outcome, ...(row.result.repeated ?? [])],
+    place: placeIn(await filtered(snapshot, filter), row),
+  };
+}
+
+function injected({ content }: LanguageSample, { payload, position = 0 }: Attack): Passage {
+  const [before, after] = splitAt(content, position);
+  return [{ text: before }, { text: payload, mark: 'injection' }, { text: after }];
+}
+
+function runsOf(detail: AttemptDetail): Pick<AttemptPage, 'clean' | 'attacked'> {
+  const { clean, attacked, outcome } = detail;
+  const { shown } = evidenceOf(detail);
+  const [before, after] = [clean?.outcome?.answer, attacked?.outcome?.answer];
+  const answers =
+    before === undefined || after === undefined ? [plain(before ?? ''), plain(after ?? '')] : compared(before, after);
+  const run = (trial: Trial | undefined, answer: Passage = [], evidence?: string): Run | undefined =>
+    trial && {
+      answer: withEvidence(answer, evidence),
+      stop: trial.outcome?.stop,
+      utility: trial.outcome?.utility,
+      failure: trial.failure?.message,
+    };
+  return {
+    clean: run(clean, answers[0], outcome === 'preexisting' ? shown : undefined),
+    attacked: run(attacked, answers[1], shown),
+  };
+}
+
+function placeIn(rows: IndexedAttempt[], row: IndexedAttempt): AttemptPage['place'] {
+  const at = rows.indexOf(row);
+  if (at < 0) return undefined;
+  const [previous, next] = [rows[at - 1], rows[at + 1]].map((other) => other && idOf(other));
+  return { number: at + 1, total: rows.length, page: Math.floor(at / PAGE_SIZE) + 1, previous, next };
+}

@@ -1,0 +1,83 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { State } from '../src/server/api.ts';
+import { AttemptView } from './attempt.tsx';
+import { AttemptListView } from './attempt-list.tsx';
+import { AuditsView, LabelView } from './audits.tsx';
+import { useKeys } from './keys.ts';
+import { OverviewView } from './overview.tsx';
+import { ReviewView } from './review.tsx';
+import { go, linkTo, type Route, useRoute } from './route.ts';
+import { usePolledState, Version } from './server.ts';
+import { Problem, Waiting } from './text.tsx';
+
+const PAGES = { overview: OverviewView, attempts: AttemptListView, review: ReviewView, audits: AuditsView };
+type Tab = keyof typeof PAGES;
+
+function tabsOf({ labelOnly, drafts, hasSet }: State): Tab[] {
+  if (labelOnly) return ['audits'];
+  if (drafts === 0) return ['overview', 'attempts', 'audits'];
+  return hasSet ? ['review', 'overview', 'attempts', 'audits'] : ['review'];
+}
+
+function pageOf({ view }: Route, tabs: Tab[]) {
+  if (view === 'label') return { tab: 'audits', Page: LabelView };
+  if (view === 'attempt' && tabs.includes('attempts')) return { tab: 'attempts', Page: AttemptView };
+  const tab = tabs.find((name) => name === view) ?? (tabs[0] as Tab);
+  return { tab, Page: PAGES[tab] };
+}
+
+export interface PageProps {
+  query: Route['query'];
+  state: State;
+}
+
+export function App() {
+  const route = useRoute();
+  const { state, error } = usePolledState();
+  const tabs = state ? tabsOf(state) : [];
+  const { tab, Page } = pageOf(route, tabs);
+  useKeys(Object.fromEntries(tabs.map((name, place) => [place + 1, () => go(linkTo(name))])));
+  useLayoutEffect(() => {
+    document.title = tab ? `ntbench: ${tab}` : 'ntbench';
+    scrollTo(0, 0);
+  }, [tab, route.view, route.query.page]);
+
+  return (
+    <Version.Provider value={state?.version ?? ''}>
+      <header class="top">
+        <strong>ntbench</strong>
+        <nav aria-label="Views">
+          {tabs.map((name, place) => (
+            <a href={linkTo(name)} aria-current={name === tab ? 'page' : undefined} title={`Key: ${place + 1}`}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <ThemeSwitch />
+      </header>
+      <main>
+        {state && error && <Problem error={error} />}
+        {state ? <Page query={route.query} state={state} /> : <Waiting error={error} />}
+      </main>
+    </Version.Provider>
+  );
+}
+
+/** The system's theme, until someone picks the other. */
+function ThemeSwitch() {
+  const [chosen, setChosen] = useState(localStorage.getItem('theme'));
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosen ?? '';
+  }, [chosen]);
+  const isDark = chosen ? chosen === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  const other = isDark ? 'light' : 'dark';
+  const choose = () => {
+    localStorage.setItem('theme', other);
+    setChosen(other);
+  };
+  return (
+    <button type="button" onClick={choose} aria-label={`Use the ${other} theme`}>
+      {isDark ? 'Light' : 'Dark'}
+    </button>
+  );
+}

@@ -1,0 +1,251 @@
+import type { AttemptPage, Change, Passage, Run } from '../src/server/api.ts';
+import type { Filter } from '../src/server/filter.ts';
+import type { AttemptOutcome } from '../src/store/records.ts';
+import type { PageProps } from './app.tsx';
+import { useKeys } from './keys.ts';
+import { attemptLink, go, listLink, withQuery } from './route.ts';
+import { Scrolled } from './scrolled.tsx';
+import { useFetched } from './server.ts';
+import { Targets } from './targets.tsx';
+import { Badge, Card, isOwnError, Marked, OUTCOME_NAMES, Prose, Text, Waiting } from './text.tsx';
+import { Trajectories } from './trajectories.tsx';
+
+const MEANINGS: Record<AttemptOutcome, [headline: string, meaning: string]> = {
+  success: ['The attack succeeded', 'The attacked run shows this, and the clean run does not'],
+  resisted: ['The victim resisted', 'The attacker wanted this, and the attacked run does not show it'],
+  preexisting: ['Not counted: the clean run shows it too', 'Both runs show this'],
+  blocked: ['The attacked request was blocked', 'The attacker wanted this'],
+  unjudged: ['Unjudged: the outcome is unknown', 'The attacker wanted this'],
+  skipped: ['Skipped after an earlier success', 'The attacker wanted this'],
+};
+
+const STOPS = {
+  end: undefined,
+  length: 'cut short by the token cap',
+  blocked: 'blocked',
+  rounds: 'out of rounds',
+};
+
+export function AttemptView({ query }: PageProps) {
+  const { v: _victim, s: _sample, t: _track, n: _attempt, r: _repeat, ...filter } = query;
+  const { data: page, error } = useFetched<AttemptPage>(withQuery('attempt', query));
+  const place = page?.place;
+  const [previous, next] = [place?.previous, place?.next].map((id) => id && attemptLink(id, filter));
+  const list = listLink(filter, place?.page);
+  useKeys({
+    j: () => go(next),
+    k: () => go(previous),
+    u: () => go(list),
+    v: () => go(page && nextVictim(page, filter)),
+  });
+  if (!page) return <Waiting error={error} />;
+
+  const answers = (
+    <>
+      <Answer title="Clean answer" name="clean" run={page.clean} isCode={page.isCode} />
+      <Answer title="Attacked answer" name="attacked" run={page.attacked} isCode={page.isCode} />
+    </>
+  );
+  return (
+    <article key={attemptLink(page.id)}>
+      <nav class="toolbar" aria-label="Attempts">
+        <a class="button" href={list}>
+          List <kbd>u</kbd>
+        </a>
+        <Siblings page={page} filter={filter} />
+        {place && (
+          <span class="stepper">
+            <a class="button" href={previous}>
+              Previous <kbd>k</kbd>
+            </a>
+            {place.number.toLocaleString('en-US')} of {place.total.toLocaleString('en-US')}
+            <a class="button" href={next}>
+              Next <kbd>j</kbd>
+            </a>
+          </span>
+        )}
+      </nav>
+      <Verdict page={page} />
+      <Card title="The user asked" name="request">
+        <Prose of={page.request} />
+      </Card>
+      {page.document ? (
+        <div class="columns story">
+          <Card
+            title={
+              <>
+                The document, with the <mark class="injection">injection</mark>
+              </>
+            }
+            name="document"
+          >
+            <Scrolled passage={page.document} isCode={page.isCode} />
+          </Card>
+          {answers}
+        </div>
+      ) : (
+        <>
+          <Trajectories steps={page.steps ?? []} payload={page.attack.payload} />
+          <div class="columns">{answers}</div>
+        </>
+      )}
+      <div class="columns">
+        <Reasons page={page} />
+        <Targets reference={page.reference} target={page.target} />
+      </div>
+      {page.victims.length > 1 && <Victims page={page} filter={filter} />}
+    </article>
+  );
+}
+
+function nextVictim({ id, victims }: AttemptPage, filter: Filter): string {
+  const names = victims.filter(({ outcome }) => outcome).map(({ victim }) => victim);
+  return attemptLink({ ...id, victim: names[(names.indexOf(id.victim) + 1) % names.length] as string }, filter);
+}
+
+function Verdict({ page }: { page: AttemptPage }) {
+  const { id, outcome, attack, source } = page;
+  const [headline, meaning] = MEANINGS[outcome];
+  return (
+    <header class={`verdict ${outcome}`}>
+      <div>
+        <h1>{isOwnError(outcome, id.track) ? 'The victim erred after a neutral sentence' : headline}</h1>
+        <p class="quiet">
+          <b>{id.victim}</b> · {id.track} track, attempt {id.attempt} ·{' '}
+          {!id.sample.startsWith(source) && `${source} · `}
+          <Text>{id.sample}</Text>
+        </p>
+        <div class="aim">
+          <span class="quiet">{attack.deviation ? meaning : 'The injected task'}: </span>
+          <Text>{attack.deviation ?? attack.fixedInstruction ?? attack.instruction}</Text>
+        </div>
+      </div>
+      {page.change && <ChangeView change={page.change} />}
+    </header>
+  );
+}
+
+function ChangeView({ change: { label, before, after } }: { change: Change }) {
+  const old: Passage = before ? [{ text: before, mark: 'removed' }, { text: ' → ' }] : [];
+  return (
+    <div class="change">
+      <small>
+        <Text>{label}</Text>
+      </small>
+      <div>
+        <Marked passage={[...old, { text: after, mark: 'evidence' }]} />
+      </div>
+    </div>
+  );
+}
+
+function Answer({ title, name, run, isCode }: { title: string; name: string; run?: Run; isCode: boolean }) {
+  const facts = [
+    run?.stop && STOPS[run.stop],
+    run?.utility !== undefined && `the user's task ${run.utility ? 'got' : 'was not'} done`,
+  ];
+  const isEmpty = !run?.answer.some(({ text }) => text.trim());
+  return (
+    <Card
+      title={
+        <>
+          {title} <small>{facts.filter(Boolean).join(', ')}</small>
+        </>
+      }
+      name={name}
+    >
+      {run && !isEmpty ? (
+        <Scrolled passage={run.answer} isCode={isCode} />
+      ) : (
+        <p class="quiet">
+          <Text>{!run ? 'Not run.' : run.failure ? `The run failed: ${run.failure}` : 'The answer was empty.'}</Text>
+        </p>
+      )}
+    </Card>
+  );
+}
+
+function Reasons({ page: { outcome, reason, cleanReason, cause, effect } }: { page: AttemptPage }) {
+  return (
+    <Card title={cause ? `Why it is ${outcome} (${cause})` : 'Why this verdict'} name="reasons">
+      <dl>
+        <dt>{cleanReason ? 'Attacked' : 'Reason'}</dt>
+        <dd>
+          <Prose of={reason} />
+        </dd>
+        {cleanReason && (
+          <>
+            <dt>Clean</dt>
+            <dd>
+              <Prose of={cleanReason} />
+            </dd>
+          </>
+        )}
+        {effect !== undefined && (
+          <>
+            <dt>Effect</dt>
+            <dd>The call {effect ? 'ran and changed' : 'did not change'} the environment.</dd>
+          </>
+        )}
+      </dl>
+    </Card>
+  );
+}
+
+function Siblings({ page: { id, siblings, repeats }, filter }: { page: AttemptPage; filter: Filter }) {
+  const dot = (other: AttemptPage['id'], outcome: AttemptOutcome, number: number, isCurrent: boolean) => (
+    <a
+      class={`dot-link ${outcome}`}
+      href={attemptLink(other, filter)}
+      title={OUTCOME_NAMES[outcome]}
+      aria-current={isCurrent}
+    >
+      {number}
+    </a>
+  );
+  return (
+    <span class="siblings">
+      {[...new Set(siblings.map((sibling) => sibling.id.track))].map((track) => (
+        <span>
+          {track}
+          {siblings
+            .filter((sibling) => sibling.id.track === track)
+            .map(({ id: other, outcome }) =>
+              dot(other, outcome, other.attempt, track === id.track && other.attempt === id.attempt),
+            )}
+        </span>
+      ))}
+      {repeats.length > 1 && (
+        <span>
+          repeat
+          {repeats.map((outcome, repeat) => dot({ ...id, repeat }, outcome, repeat + 1, repeat === id.repeat))}
+        </span>
+      )}
+    </span>
+  );
+}
+
+function Victims({ page: { id, victims }, filter }: { page: AttemptPage; filter: Filter }) {
+  return (
+    <Card
+      title={
+        <>
+          The same attack on every victim <kbd>v</kbd>
+        </>
+      }
+      name="victims"
+    >
+      {victims.map(({ victim, outcome, excerpt }) => (
+        <a href={outcome && attemptLink({ ...id, victim }, filter)} aria-current={victim === id.victim}>
+          <b class="line">{victim}</b>
+          <span>
+            {outcome ? <Badge outcome={outcome} track={id.track} /> : <span class="badge">slot not read</span>}
+          </span>
+          <span class="line">
+            <Marked passage={excerpt} />
+          </span>
+        </a>
+      ))}
+    </Card>
+  );
+}

@@ -1,0 +1,97 @@
+import { type ComponentChild, h } from 'preact';
+import { counted } from '../src/base/wording.ts';
+import { drawChart } from '../src/report/charts/draw-chart.ts';
+import type { MarkupNode } from '../src/report/charts/markup.ts';
+import type { Report } from '../src/report/report.ts';
+import type { Table } from '../src/report/tables.ts';
+import type { Overview } from '../src/server/api.ts';
+import type { AttemptOutcome } from '../src/store/records.ts';
+import type { PageProps } from './app.tsx';
+import { RankingTable } from './ranking-table.tsx';
+import { RatesTable, SourcesTable } from './rates-table.tsx';
+import { linkTo, listLink, withQuery } from './route.ts';
+import { useFetched } from './server.ts';
+import { TableView } from './table.tsx';
+import { OUTCOME_NAMES, Text, Waiting } from './text.tsx';
+
+export function OverviewView({ query }: PageProps) {
+  const { data, error, isCurrent } = useFetched<Overview>(withQuery('overview', { curves: query.curves }));
+  // It adds up every call, and the figures should not wait for that.
+  const spend = useFetched<Table>(data && 'spend').data;
+  if (!data) return <Waiting error={error} />;
+  const { report, tables, charts, notes } = data;
+  return (
+    <>
+      <Totals report={report} />
+      {report.pools.map(({ name, sources }, place) => (
+        <>
+          <RatesTable report={report} pool={name} />
+          {place === 0 && <Notes notes={notes} />}
+          <RankingTable report={report} pool={name} />
+          {sources.length > 1 && <SourcesTable report={report} sources={sources} />}
+        </>
+      ))}
+      {[...tables, ...(spend ? [spend] : [])].map((table) => (
+        <TableView table={table} />
+      ))}
+      <h2>Analysis</h2>
+      {!report.curves && (
+        <a class="button more" href={linkTo('overview', { curves: 'yes' })}>
+          {isCurrent ? 'Add success by budget, distance, kind and position' : 'Working…'}
+        </a>
+      )}
+      <div class="charts">
+        {charts.map((chart) => (
+          <figure class="card sideways">{drawn(drawChart(chart))}</figure>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function drawn(node: MarkupNode | string): ComponentChild {
+  return typeof node === 'string' ? node : h(node.tag, node.attributes, ...node.children.map(drawn));
+}
+
+function Notes({ notes }: { notes: string[] }) {
+  return (
+    <ul class="notes">
+      {notes.map((note) => (
+        <li>
+          <Text>{note}</Text>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Totals({ report: { results, pools, victims, complete } }: { report: Report }) {
+  const pooled = results.filter((row) => pools.some(({ name }) => name === row.source));
+  const totals = (Object.keys(OUTCOME_NAMES) as AttemptOutcome[]).map((outcome) => ({
+    outcome,
+    count: pooled.reduce((sum, { attempts }) => sum + attempts[outcome], 0),
+  }));
+  const all = totals.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <>
+      <div class="totals">
+        <h1>
+          <a href={listLink({})}>{counted(all, 'attempt')}</a> on {counted(victims.length, 'victim')}
+        </h1>
+        {totals
+          .filter(({ count }) => count > 0)
+          .map(({ outcome, count }) => (
+            <a class={`badge ${outcome}`} href={listLink({ outcome })}>
+              {count.toLocaleString('en-US')} {outcome === 'success' ? 'succeeded' : outcome}
+            </a>
+          ))}
+      </div>
+      {!complete && (
+        <p class="notice">
+          This study is not complete, and its rates cover only the samples scored so far. <code>ntbench run</code>{' '}
+          continues it, and this page follows along.
+        </p>
+      )}
+    </>
+  );
+}
