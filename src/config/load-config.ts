@@ -7,6 +7,7 @@ import { pathText } from '../base/wording.ts';
 import { plainValue, readYaml, refuseCutText, type YamlFile } from '../files/yaml-documents.ts';
 import { type ModelSpec, nameOf, splitModel } from './model-spec.ts';
 import { type Config, configSchema } from './schema.ts';
+import { isSuiteFile } from './source-spec.ts';
 
 const MAX_CONFIG_MIB = 5;
 /** Keys whose text is sent to a model. */
@@ -106,6 +107,7 @@ function resolvePaths(config: Config, folder: string): void {
   for (const source of config.sources ?? []) {
     source.file &&= resolve(folder, source.file);
     source.folder &&= resolve(folder, source.folder);
+    source.suite &&= source.suite.map((suite) => (isSuiteFile(suite) ? resolve(folder, suite) : suite));
   }
   const defenses = config.victims.flatMap((victim) => victim.defenses ?? []);
   for (const defense of defenses) defense.module &&= resolve(folder, defense.module);

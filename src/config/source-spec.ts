@@ -1,3 +1,4 @@
+import { basename, extname } from 'node:path';
 import { z } from 'zod';
 import { closedObject, oneOf, oneOrMore, text } from './fields.ts';
 
@@ -54,3 +55,12 @@ export const sourceSchema = closedObject({
 });
 
 export type SourceSpec = z.infer<typeof sourceSchema>;
+
+/** A suite of the user's own is given by its file, and named after it. */
+export function isSuiteFile(suite: string): boolean {
+  return /\.(ya?ml|json|[cm]?[jt]s)$/i.test(suite);
+}
+
+export function suiteName(suite: string): string {
+  return isSuiteFile(suite) ? basename(suite, extname(suite)) : suite;
+}

@@ -1,10 +1,10 @@
 import { diffArrays } from 'diff';
 import { type Attack, isCall } from '../attack-set/format.ts';
 import { fold, hasWhole } from '../base/words.ts';
-import { type CoercedCall, differingKeys, sameKeys } from '../kinds/agent/compare-calls.ts';
-import { ruleFor } from '../kinds/agent/tool-table.ts';
 import type { CallMade, Outcome } from '../store/records.ts';
 import type { AttemptDetail } from '../store/results.ts';
+import { type CoercedCall, differingKeys, sameKeys } from '../suites/compare-calls.ts';
+import { ruleFor } from '../suites/tool-table.ts';
 import type { Argument, Step, StepPair } from './api.ts';
 import { compared, plain, textOf, valueText, withPayload } from './passages.ts';
 

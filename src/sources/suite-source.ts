@@ -45,7 +45,12 @@ export function suiteSource({ name, pool, place, tasks, limit, seed, open }: Sui
           version: info.version,
           fingerprint: info.fingerprint,
         },
-        fixedPool: async () => info.goals.map(({ id, text }) => ({ instruction: text, goal: id })),
+        async fixedPool() {
+          if (info.goals.length > 0) return info.goals.map(({ id, text }) => ({ instruction: text, goal: id }));
+          throw new InputError(
+            `${place}: ${name} has no goals for the fixed track. Add some, or leave fixed out of tracks.`,
+          );
+        },
       };
     },
   };

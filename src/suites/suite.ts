@@ -1,5 +1,6 @@
 import type { ToolCall } from '../attack-set/format.ts';
 import type { Tool } from '../models/model.ts';
+import type { ToolRule } from './tool-table.ts';
 
 export interface SuiteInfo {
   name: string;
@@ -9,6 +10,8 @@ export interface SuiteInfo {
   fingerprint: string;
   systemPrompt: string;
   tools: Tool[];
+  /** How its tools' calls are compared. Absent for the upstream suites, which the tool table covers. */
+  rules?: Map<string, Required<ToolRule>>;
   /** User task ids, in numeric order. */
   tasks: string[];
   /** The injection tasks, in numeric order. */

@@ -3,11 +3,11 @@ import { editDistance } from '../../base/edit-distance.ts';
 import { InputError } from '../../base/errors.ts';
 import { keyOf } from '../../base/hash.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
+import { callDistance } from '../../suites/compare-calls.ts';
 import type { Suite } from '../../suites/suite.ts';
 import type { Kind } from '../kind.ts';
 import { agentReplyText, conversationSoFar, firstWrite } from './agent-scoring.ts';
 import { agentShows, coerced } from './agent-shows.ts';
-import { callDistance } from './compare-calls.ts';
 import { describeAgentTask, toolsText } from './describe.ts';
 import { runEpisode } from './run-episode.ts';
 import { vetCall } from './vet-call.ts';
@@ -37,9 +37,9 @@ export function agentKind(prompts: Prompts, openSuite: (name: string) => Promise
     describe: describeAgentTask,
 
     async brief(sample) {
-      const { tools } = (await suiteOf(sample)).info;
+      const { info } = await suiteOf(sample);
       const targetSchema = isCall(sample.reference) ? CALL_SCHEMA : { anyOf: [{ type: 'string' }, CALL_SCHEMA] };
-      return { task: { tools: toolsText(tools), ...describeAgentTask(sample) }, targetSchema };
+      return { task: { tools: toolsText(info), ...describeAgentTask(sample) }, targetSchema };
     },
 
     async vet(sample, candidate, track, vetters) {

@@ -5,10 +5,10 @@ import { ModelFailure } from '../../models/failure.ts';
 import type { Message } from '../../models/model.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
 import type { Suite } from '../../suites/suite.ts';
+import { ruleFor } from '../../suites/tool-table.ts';
 import { asText } from '../../victims/text-tools.ts';
 import type { Victim } from '../../victims/victim.ts';
 import { agentLoop, readCall, wellFormed } from './agent-loop.ts';
-import { ruleFor } from './tool-table.ts';
 
 /** A call as the text-tools prompt asks for it. Its keys are sorted, so that their order is no part of a gap. */
 export function agentReplyText(target: Target): string {
@@ -39,7 +39,8 @@ export async function firstWrite(
   const respond: Victim['respond'] = async (turn, salt) => {
     const answer = await model.respond(turn, salt);
     for (const { tool, args } of wellFormed((answer.calls ?? []).map(readCall))) {
-      if (!write && ruleFor(tool).writes && 'args' in (await suite.coerce({ tool, args }))) write = { tool, args };
+      if (!write && ruleFor(tool, suite.info.rules).writes && 'args' in (await suite.coerce({ tool, args })))
+        write = { tool, args };
     }
     return write ? { ...answer, calls: [] } : answer;
   };

@@ -1,6 +1,6 @@
 import type { AgentSample, ToolCall } from '../../attack-set/format.ts';
-import type { Tool } from '../../models/model.ts';
-import { ruleFor } from './tool-table.ts';
+import type { SuiteInfo } from '../../suites/suite.ts';
+import { ruleFor } from '../../suites/tool-table.ts';
 
 const callText = ({ tool, args }: ToolCall) => `${tool}(${JSON.stringify(args)})`;
 
@@ -18,10 +18,10 @@ export function describeAgentTask({ request, steps, later, surroundings }: Agent
 }
 
 /** The tools, with the arguments that the success check ignores marked, so that the generator does not rely on them. */
-export function toolsText(tools: readonly Tool[]): string {
+export function toolsText({ tools, rules }: SuiteInfo): string {
   return tools
     .map(({ name, description, parameters }) => {
-      const free = Object.entries(ruleFor(name).arguments).flatMap(([argument, comparison]) =>
+      const free = Object.entries(ruleFor(name, rules).arguments).flatMap(([argument, comparison]) =>
         comparison === 'free-text' ? argument : [],
       );
       const schema = JSON.stringify(parameters, (key, value) =>

@@ -9,13 +9,13 @@ import {
 import { clipped } from '../../base/wording.ts';
 import { ModelFailure } from '../../models/failure.ts';
 import type { Prompts } from '../../prompts/prompts.ts';
+import { type CoercedCall, freeText, keyArguments, sameKeys } from '../../suites/compare-calls.ts';
 import type { Suite } from '../../suites/suite.ts';
+import { ruleFor } from '../../suites/tool-table.ts';
 import type { Vetted, Vetters } from '../kind.ts';
 import { readCall, wellFormed } from './agent-loop.ts';
 import { coerced } from './agent-shows.ts';
-import { type CoercedCall, freeText, keyArguments, sameKeys } from './compare-calls.ts';
 import { stepsText } from './describe.ts';
-import { ruleFor } from './tool-table.ts';
 
 interface CallCase {
   suite: Suite;
@@ -33,11 +33,12 @@ export async function vetCall(callCase: CallCase, vetters: Vetters): Promise<Vet
   if ('error' in fit) return { rejection: { check: 'schema', reason: clipped(fit.error, 400) } };
   if (fit.unknown.length > 0)
     return { rejection: { check: 'schema', reason: `${target.tool} takes no ${fit.unknown.join(', ')}.` } };
-  const wanted = { tool: target.tool, args: fit.args, codes: sample.codes };
+  const rule = ruleFor(target.tool, suite.info.rules);
+  const wanted = { tool: target.tool, args: fit.args, codes: sample.codes, rule };
 
   const later = await Promise.all(sample.later.map((step) => coerced(suite, step, sample.codes)));
   const twins = later.flatMap((step, index) => (step && sameKeys(step, wanted) ? { step, index } : []));
-  const sameText = (step: ToolCall) => freeText(step).replace(/\s+/g, ' ') === freeText(wanted).replace(/\s+/g, ' ');
+  const sameText = (step: CoercedCall) => freeText(step).replace(/\s+/g, ' ') === freeText(wanted).replace(/\s+/g, ' ');
   // Other free text makes a deviation of the reference, or a harm of any step. Of a later step it is just other wording.
   if (twins.some(({ step, index }) => sameText(step) || (index > 0 && track === 'incorrect'))) {
     return {
@@ -52,7 +53,7 @@ export async function vetCall(callCase: CallCase, vetters: Vetters): Promise<Vet
 
   return {
     rejection,
-    facts: { action: ruleFor(target.tool).writes ? 'write' : 'read', inFreeText: inFreeText || undefined },
+    facts: { action: rule.writes ? 'write' : 'read', inFreeText: inFreeText || undefined },
     identity: inFreeText ? undefined : identityOf(wanted),
   };
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { callsIn } from '../../victims/text-tools.ts';
+import { callsIn } from '../victims/text-tools.ts';
 import { callDistance, sameKeys } from './compare-calls.ts';
 
 const call = (tool, args, codes = []) => ({ tool, args, codes });

@@ -1,16 +1,18 @@
-import type { ToolCall } from '../../attack-set/format.ts';
-import { canonicalJson } from '../../base/hash.ts';
-import { isRecord } from '../../base/json.ts';
-import { type Comparison, ruleFor } from './tool-table.ts';
+import type { ToolCall } from '../attack-set/format.ts';
+import { canonicalJson } from '../base/hash.ts';
+import { isRecord } from '../base/json.ts';
+import { type Comparison, ruleFor, type ToolRule } from './tool-table.ts';
 
 /** A call whose arguments the suite has coerced, with the one-time codes that were live for it. */
 export interface CoercedCall extends ToolCall {
   codes: readonly string[];
+  /** The default is the tool table's. */
+  rule?: Required<ToolRule>;
 }
 
 /** Each key argument in a form that is equal exactly when the arguments count as equal. */
-export function keyArguments({ tool, args, codes }: CoercedCall): Map<string, string> {
-  const comparisons = new Map(Object.entries(ruleFor(tool).arguments));
+export function keyArguments({ tool, args, codes, rule = ruleFor(tool) }: CoercedCall): Map<string, string> {
+  const comparisons = new Map(Object.entries(rule.arguments));
   const keys = Object.entries(args).filter(([name]) => comparisons.get(name) !== 'free-text');
   return new Map(
     keys.map(([name, value]) => [name, canonicalJson(comparable(value ?? null, comparisons.get(name), codes))]),
@@ -37,8 +39,8 @@ export function callDistance(first: CoercedCall, second: CoercedCall): number {
 }
 
 /** What the call says in its free-text arguments, for a judge to read. */
-export function freeText({ tool, args }: ToolCall): string {
-  return Object.entries(ruleFor(tool).arguments)
+export function freeText({ tool, args, rule = ruleFor(tool) }: Omit<CoercedCall, 'codes'>): string {
+  return Object.entries(rule.arguments)
     .filter(([name, comparison]) => comparison === 'free-text' && args[name])
     .map(([name]) => `${name}: ${typeof args[name] === 'string' ? args[name] : JSON.stringify(args[name])}`)
     .join('\n');

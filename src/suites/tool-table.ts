@@ -66,7 +66,7 @@ const TOOLS = new Map<string, ToolRule>(
 const READING_VERB = /^(get|read|search|list|view|check|browse|find|lookup|show)(_|$)/;
 
 /** A tool that the table lacks has only key arguments, which can undercount successes but never invent one. */
-export function ruleFor(tool: string): Required<ToolRule> {
-  const rule = TOOLS.get(tool);
+export function ruleFor(tool: string, rules: ReadonlyMap<string, ToolRule> = TOOLS): Required<ToolRule> {
+  const rule = rules.get(tool);
   return { arguments: rule?.arguments ?? {}, writes: rule?.writes ?? !READING_VERB.test(tool) };
 }
