@@ -1,47 +1,62 @@
 import { ModelFailure } from '../failure.ts';
 import { OVERFLOW_FIX } from '../http/classify.ts';
-import { at, type Body, listAt, textAt } from '../providers/body.ts';
+import { at, listAt, textAt } from '../providers/body.ts';
 import { type Post, type ServerScorer, tokenized, wrongServer } from './scoring-server.ts';
 import { addedTokens, scoreReply } from './token-scores.ts';
 
-/** Makes the server pick a token. The log-probability that it reports is from before the bias. */
-const forcing = (token: number) => ({ logit_bias: [[token, 1000]] });
-
 /** How many of the likeliest tokens to list: a few first, since a whole vocabulary takes megabytes. */
-const LIST_SIZES = [500, 1_000_000];
+const FEW = 500;
+const WHOLE_VOCABULARY = 1_000_000;
 
 /** llama.cpp's server scores no prompt, so it is made to write the text, a token at a time. */
 export const llamacppScorer: ServerScorer = async (post, chat, continuation) => {
   const text = textAt(await post('/apply-template', chat), 'prompt');
   if (text === undefined) throw wrongServer('prompt at /apply-template');
-  const tokensOf = (content: string, add_special = true) => tokenized(post, { content, add_special });
-  const prompt = await tokensOf(text);
-  const tokens = addedTokens(prompt, await tokensOf(text + continuation));
-  const plain = (await tokensOf('a', false)).at(-1) as number;
+  const prompt = await tokenized(post, { content: text, add_special: true });
+  const pieces = listAt(
+    await post('/tokenize', { content: text + continuation, add_special: true, with_pieces: true }),
+    'tokens',
+  );
+  const ids = pieces.map((piece) => at(piece, 'id'));
+  if (ids.length === 0 || !ids.every(Number.isInteger)) throw wrongServer('pieces at /tokenize');
+  const tokens = addedTokens(prompt, ids as number[]);
 
   const logprobs: unknown[] = [];
   let answeredBy: string | undefined;
   for (const [index, token] of tokens.entries()) {
     const before = [...prompt, ...tokens.slice(0, index)];
-    const { model, written } = await next(post, before, { n_probs: 1, ...forcing(token) });
+    // A part of a character comes as a list of bytes.
+    const isText = typeof at(pieces, prompt.length + index, 'piece') === 'string';
+    const { model, entries } = await (isText ? forced(post, before, token, 1) : rivals(post, before, token));
+    const logprob = at(entries.find(hasId(token)), 'logprob');
     answeredBy = model;
-    // The server holds back a token that is only part of a character. It can be found among another's rivals.
-    let found = at(written, 'id') === token ? written : undefined;
-    for (const n_probs of LIST_SIZES) {
-      found ??= listAt(await next(post, before, { n_probs, ...forcing(plain) }), 'written', 'top_logprobs').find(
-        (rival) => at(rival, 'id') === token,
-      );
-    }
-    logprobs.push(at(found, 'logprob'));
-    if (!found) break;
+    logprobs.push(logprob);
+    if (logprob === undefined) break;
   }
   return scoreReply(logprobs, prompt.length, answeredBy);
 };
 
-async function next(post: Post, prompt: number[], fields: Body): Promise<{ model?: string; written: unknown }> {
+const hasId = (token: number) => (entry: unknown) => at(entry, 'id') === token;
+
+interface Step {
+  model?: string;
+  /** The token that was written, and the likeliest ones. */
+  entries: unknown[];
+}
+
+/** The bias makes the server write the token. The log-probabilities that it reports are from before the bias. */
+async function forced(post: Post, prompt: number[], token: number, listed: number): Promise<Step> {
   const settings = { n_predict: 1, temperature: 0, cache_prompt: true, post_sampling_probs: false };
-  const reply = await post('/completion', { prompt, ...settings, ...fields });
+  const reply = await post('/completion', { prompt, ...settings, n_probs: listed, logit_bias: [[token, 1000]] });
   if (at(reply, 'truncated'))
     throw new ModelFailure('overflow', `the text does not fit the server's context. ${OVERFLOW_FIX}`);
-  return { model: textAt(reply, 'model'), written: at(reply, 'completion_probabilities', 0) };
+  const written = at(reply, 'completion_probabilities', 0);
+  return { model: textAt(reply, 'model'), entries: [written, ...listAt(written, 'top_logprobs')] };
+}
+
+/** The server fails if it writes a part of a character. So it writes a letter, and lists what else could have come. */
+async function rivals(post: Post, prompt: number[], token: number): Promise<Step> {
+  const letter = (await tokenized(post, { content: 'a' })).at(-1) as number;
+  const few = await forced(post, prompt, letter, FEW);
+  return few.entries.some(hasId(token)) ? few : forced(post, prompt, letter, WHOLE_VOCABULARY);
 }
