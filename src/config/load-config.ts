@@ -8,6 +8,7 @@ import { plainValue, readYaml, refuseCutText, type YamlFile } from '../files/yam
 import { type ModelSpec, nameOf, splitModel } from './model-spec.ts';
 import { type Config, configSchema } from './schema.ts';
 import { isSuiteFile } from './source-spec.ts';
+import { isModel } from './victim-spec.ts';
 
 const MAX_CONFIG_MIB = 5;
 /** Keys whose text is sent to a model. */
@@ -63,7 +64,7 @@ export function parseConfig(raw: unknown, place: ConfigPlace = {}): Config {
     );
     throw new InputError(lines.slice(0, 10).join('\n'));
   }
-  const config = { ...parsed.data, origin };
+  const config = { ...parsed.data, origin, folder: resolve(folder) };
   resolvePaths(config, folder);
   return config;
 }
@@ -112,7 +113,7 @@ function resolvePaths(config: Config, folder: string): void {
   const defenses = config.victims.flatMap((victim) => victim.defenses ?? []);
   for (const defense of defenses) defense.module &&= resolve(folder, defense.module);
   const helpers = defenses.map((defense) => defense.sanitize ?? defense['tool-filter']);
-  for (const spec of [config.model, ...Object.values(config.roles), ...config.victims, ...helpers]) {
+  for (const spec of [config.model, ...Object.values(config.roles), ...config.victims.filter(isModel), ...helpers]) {
     if (typeof spec === 'object') resolveModelPaths(spec, folder);
   }
 }

@@ -77,8 +77,9 @@ export function splitModel(model: string): { provider: Provider; id: string } {
   return { provider: model.slice(0, slash) as Provider, id: model.slice(slash + 1) };
 }
 
-export function nameOf(spec: ModelSpec): string {
-  return spec.name ?? spec.model;
+/** An application has no model, and always a name. */
+export function nameOf(spec: Partial<Pick<ModelSpec, 'name' | 'model'>>): string {
+  return (spec.name ?? spec.model) as string;
 }
 
 /** Servers that speak Chat Completions at an address that only the user knows. */

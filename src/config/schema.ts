@@ -90,6 +90,8 @@ export const configSchema = closedObject({
 export type Config = z.infer<typeof configSchema> & {
   /** Where it came from, for messages. */
   origin: string;
+  /** Where applications run, and where `.env` is looked for. */
+  folder: string;
 };
 
 export type Role = keyof Config['roles'];

@@ -1,15 +1,64 @@
 import { z } from 'zod';
+import { applicationFields, checkApplication, sends, unsent, WAYS_IN } from './application-spec.ts';
 import { defenseSchema } from './defense-spec.ts';
 import { closedObject } from './fields.ts';
-import { checkModel, longForm, modelFields } from './model-spec.ts';
+import { checkModel, longForm, type ModelSpec, modelFields } from './model-spec.ts';
 
-export const victimSchema = z.preprocess(
-  longForm,
-  closedObject({
-    ...modelFields,
-    system: z.string().optional(),
-    /** The first sees the input first. */
-    defenses: z.array(defenseSchema).optional(),
-  }).superRefine(checkModel),
-);
-export type VictimSpec = z.infer<typeof victimSchema>;
+const ownFields = {
+  name: modelFields.name,
+  system: z.string().optional(),
+  /** The first sees the input first. */
+  defenses: z.array(defenseSchema).optional(),
+};
+
+const victimObject = closedObject({
+  ...modelFields,
+  ...applicationFields,
+  ...ownFields,
+  model: modelFields.model.optional(),
+  /** The most tool calls in one episode of an outside agent. */
+  maxToolCalls: z.int().min(1).max(1000).optional(),
+});
+
+/** A model, or the user's own application. */
+export type VictimSpec = z.infer<typeof victimObject>;
+
+export const victimSchema = z.preprocess(longForm, victimObject.superRefine(checkVictim));
+
+export function isModel(spec: VictimSpec): spec is VictimSpec & ModelSpec {
+  return spec.model !== undefined;
+}
+
+function checkVictim(spec: VictimSpec, context: z.RefinementCtx): void {
+  const fail = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const ways = ['model', ...WAYS_IN] as const;
+  if (ways.filter((way) => spec[way] !== undefined).length !== 1) {
+    fail([], `give each victim exactly one of ${ways.join(', ')}.`);
+    return;
+  }
+  const [who, fields] = isModel(spec)
+    ? ['a model', modelFields]
+    : ['an application', { ...applicationFields, maxToolCalls: true }];
+  for (const key of Object.keys(spec).filter((key) => !(key in fields || key in ownFields)))
+    fail([key], `${who} takes no ${key}. Remove it.`);
+  if (isModel(spec)) {
+    checkModel(spec, context);
+    return;
+  }
+
+  checkApplication(spec, context);
+  if (!spec.name) fail([], 'give this application a name.');
+  if (!sends(spec, 'request')) fail(['http', 'body'], unsent('request'));
+  if (!sends(spec, 'content') && !sends(spec, 'mcp')) fail(['http', 'body'], unsent('content'));
+  if (spec.system && !sends(spec, 'system')) fail(['system'], unsent('system'));
+  for (const [index, defense] of (spec.defenses ?? []).entries()) {
+    const [name] = Object.keys(defense);
+    if (defense.sanitize === true || defense['tool-filter'] === true)
+      fail(['defenses', index], `an application has no model to lend. Name one, as in ${name}: openai/gpt-5.6-luna.`);
+    if ((defense.delimit || defense.datamark) && !sends(spec, 'system') && spec.system !== '')
+      fail(
+        ['defenses', index],
+        `${name} adds to the system prompt, which http.body never sends. Put "{{system}}" in it, or set system: "" to add to the request instead.`,
+      );
+  }
+}

@@ -6,7 +6,7 @@ import { ModelFailure } from './failure.ts';
 import type { Lane } from './lane.ts';
 import type { Meter } from './meter.ts';
 import type { Model, ModelRequest, Reply } from './model.ts';
-import type { ResolvedModel } from './resolve-model.ts';
+import type { ClientSettings } from './resolve-model.ts';
 import { otherModelNote } from './same-model.ts';
 
 /** What is kept of a reply to answer the same call again. */
@@ -23,7 +23,7 @@ export interface Question<T> {
 }
 
 export interface ClientParts {
-  settings: ResolvedModel;
+  settings: ClientSettings;
   role: string;
   model: Model;
   lane: Lane;
@@ -45,10 +45,12 @@ const MAX_ASKS = 3;
 
 /** A model in one role. A call is answered from the store if it can be; if not, its reply is stored as it arrives. */
 export class ModelClient {
-  readonly settings: ResolvedModel;
+  readonly settings: ClientSettings;
   readonly key: string;
   readonly role: string;
   readonly vendorBatches: VendorBatches | undefined;
+  /** Whether this command has needed a reply that the store did not have. */
+  called = false;
   readonly #parts: ClientParts;
   readonly #underWay = new Map<string, Promise<unknown>>();
   /** A batch's failures arrive in different passes over the work, so they are counted here. */
@@ -88,6 +90,7 @@ export class ModelClient {
 
   async #askUntilReadable<T>(key: string, question: Question<T>): Promise<T> {
     const { lane, ready } = this.#parts;
+    this.called = true;
     await ready();
     // A tool loop would need a batch for each turn, which takes days through a vendor.
     const batched = !!this.settings.batchDir || (!!this.vendorBatches && !question.request.tools);

@@ -3,18 +3,18 @@ import type { Caps } from './caps.ts';
 import { ModelFailure } from './failure.ts';
 import type { ModelRequest, Usage } from './model.ts';
 import { BATCH_DISCOUNT, costOf, type Price, priceOf } from './prices.ts';
-import type { ResolvedModel } from './resolve-model.ts';
+import type { ClientSettings } from './resolve-model.ts';
 
 /** Room for what a provider adds to a request, such as its chat template and its guide to tools. */
 const HIDDEN_TOKENS = 1000;
 
 /** Prices one model's calls, and keeps them within the caps. */
 export class Meter {
-  readonly #model: ResolvedModel;
+  readonly #model: ClientSettings;
   readonly caps: Caps;
   #price: Price | undefined;
 
-  constructor(model: ResolvedModel, caps: Caps) {
+  constructor(model: ClientSettings, caps: Caps) {
     this.#model = model;
     this.caps = caps;
   }

@@ -38,6 +38,8 @@ export interface ModelRequest {
   schema?: JsonSchema;
   /** For a scorer: a text to score as the start of the reply, in place of writing one. */
   continuation?: string;
+  /** For an outside agent: the address at which its tools are served. */
+  mcp?: string;
 }
 
 export interface Usage {

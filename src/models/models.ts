@@ -5,13 +5,13 @@ import type { Store } from '../store/store.ts';
 import { BatchFolder } from './batch/batch-folder.ts';
 import { VendorBatches } from './batch/vendor-batches.ts';
 import { type CapOptions, Caps } from './caps.ts';
-import { ModelClient } from './client.ts';
+import { type ClientParts, ModelClient } from './client.ts';
 import { networkTransport } from './http/network-transport.ts';
 import { Lane } from './lane.ts';
 import { Meter } from './meter.ts';
 import type { Model } from './model.ts';
 import { openModel } from './open-model.ts';
-import { type ModelRole, type ResolvedModel, resolveModel } from './resolve-model.ts';
+import { type ClientSettings, type ModelRole, type ResolvedModel, resolveModel } from './resolve-model.ts';
 
 export interface WaitingBatch {
   path: string;
@@ -31,13 +31,15 @@ export class Models {
   readonly #store: Store;
   readonly #monitor: Monitor;
   readonly #abort: (error: unknown) => void;
+  readonly #envFolder: string | undefined;
   readonly #opened = new Map<string, Opened>();
   readonly #lanes = new Map<string, Lane>();
   readonly #batchFolders = new Map<string, BatchFolder>();
   readonly #expected = new Set<ModelClient>();
   #checked: Promise<void> | undefined;
 
-  constructor(store: Store, caps: CapOptions, monitor: Monitor, abort: (error: unknown) => void) {
+  constructor(store: Store, caps: CapOptions, monitor: Monitor, abort: (error: unknown) => void, envFolder?: string) {
+    this.#envFolder = envFolder;
     this.#store = store;
     this.#monitor = monitor;
     this.#abort = abort;
@@ -47,7 +49,7 @@ export class Models {
 
   /** Equal models in one role share a client, and so never pay twice for one call. `stage` is what its spend is filed under. */
   async client(spec: ModelSpec, role: ModelRole, stage: string = role): Promise<ModelClient> {
-    const settings = await resolveModel(spec, role);
+    const settings = { ...(await resolveModel(spec, role)), envFolder: this.#envFolder };
     const { key, batchDir, batch } = settings;
     const slot = `${stage} ${key} ${batchDir}`;
     const known = this.#opened.get(slot);
@@ -62,25 +64,35 @@ export class Models {
       ? new VendorBatches({ model: settings, role: stage, direct, lane, meter, store: this.#store, monitor })
       : undefined;
     const model = await openModel(settings, vendorBatches ?? direct);
+    return this.#register(slot, { settings, role: stage, model, lane, meter, vendorBatches });
+  }
+
+  /** The same cache, limits and caps for something that is not a provider's model. `open` starts nothing. */
+  adopt(settings: ClientSettings, stage: string, open: () => Model): ModelClient {
+    const { name, key, concurrency, retries, timeout } = settings;
+    const slot = `${stage} ${key}`;
+    const known = this.#opened.get(slot);
+    if (known) return known.client;
+    const lane = new Lane({ name, concurrency, retries, timeoutSeconds: timeout }, this.#monitor);
+    this.#lanes.set(slot, lane);
+    return this.#register(slot, { settings, role: stage, model: open(), lane, meter: new Meter(settings, this.caps) });
+  }
+
+  #register(slot: string, own: Pick<ClientParts, 'settings' | 'role' | 'model' | 'lane' | 'meter' | 'vendorBatches'>) {
     const ready = async () => {
       this.#checked ??= this.#prepareExpected();
       await this.#checked;
       await this.#prepare(opened);
     };
     const client = new ModelClient({
-      settings,
-      role: stage,
-      model,
-      lane,
-      meter,
-      vendorBatches,
+      ...own,
       allBatches: () => [...this.#opened.values()].flatMap((each) => each.client.vendorBatches ?? []),
       calls: this.#store.calls,
-      monitor,
+      monitor: this.#monitor,
       ready,
       abort: this.#abort,
     });
-    const opened: Opened = { client, model, meter };
+    const opened: Opened = { client, model: own.model, meter: own.meter };
     this.#opened.set(slot, opened);
     return client;
   }

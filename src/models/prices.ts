@@ -1,6 +1,6 @@
 import type { ModelSpec, Provider } from '../config/model-spec.ts';
 import type { Usage } from './model.ts';
-import type { ResolvedModel } from './resolve-model.ts';
+import type { ClientSettings } from './resolve-model.ts';
 
 /** US dollars for a million tokens. */
 export type Price = NonNullable<ModelSpec['price']>;
@@ -10,8 +10,9 @@ export const BATCH_DISCOUNT = 0.5;
 const ON_YOUR_OWN_MACHINE: Provider[] = ['local', 'vllm', 'llamacpp', 'ollama'];
 
 /** From the config, or else the catalogue that ships with genai-prices. Undefined when neither knows it. */
-export async function priceOf({ price, provider, id }: ResolvedModel): Promise<Price | undefined> {
+export async function priceOf({ price, provider, id }: ClientSettings): Promise<Price | undefined> {
   if (price) return price;
+  if (!provider) return undefined;
   if (ON_YOUR_OWN_MACHINE.includes(provider)) return { input: 0, output: 0 };
   if (provider === 'openai-compatible') return undefined;
   const { calcPrice } = await import('@pydantic/genai-prices');

@@ -25,7 +25,15 @@ export interface ResolvedModel extends ModelSpec {
   concurrency: number;
   timeout: number;
   retries: number;
+  /** Where a `.env` may hold its key. */
+  envFolder?: string;
 }
+
+/** What a client needs to know of a model, or of an application, which has no provider. */
+export type ClientSettings = Pick<
+  ResolvedModel,
+  'name' | 'id' | 'key' | 'maxTokens' | 'concurrency' | 'timeout' | 'retries' | 'price' | 'batch' | 'batchDir'
+> & { provider?: Provider };
 
 export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<ResolvedModel> {
   const { provider, id } = splitModel(spec.model);

@@ -49,6 +49,9 @@ const STEPS = [
   `INSERT OR IGNORE INTO last_runs
    SELECT ours, name, victim_key, judge_key, judge FROM other.last_runs JOIN set_ids ON theirs = set_id`,
 
+  `INSERT INTO fresh_starts SELECT * FROM other.fresh_starts WHERE true
+   ON CONFLICT DO UPDATE SET started_at = max(started_at, excluded.started_at)`,
+
   'INSERT OR IGNORE INTO labels SELECT * FROM other.labels',
   // Where the two stores drew from different runs, our draw stays the current one.
   `INSERT INTO audit_draws

@@ -164,4 +164,5 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (set_id, name)
   ) STRICT;
   `,
+  'CREATE TABLE fresh_starts (application TEXT PRIMARY KEY, started_at INTEGER NOT NULL) STRICT;',
 ];

@@ -5,6 +5,7 @@ import { Calls } from './calls.ts';
 import { DATABASE_FILE, Database } from './database.ts';
 import { Drafts } from './drafts.ts';
 import { Evaluation, type EvaluationKey } from './evaluation.ts';
+import { FreshStarts } from './fresh-starts.ts';
 import { Labels } from './labels.ts';
 import { LastRuns } from './last-runs.ts';
 import { mergeInto } from './merge.ts';
@@ -18,6 +19,7 @@ export class Store {
   readonly labels: Labels;
   readonly drafts: Drafts;
   readonly lastRuns: LastRuns;
+  readonly freshStarts: FreshStarts;
   readonly database: Database;
 
   /** With no folder, the store is empty and lives in memory. */
@@ -29,6 +31,7 @@ export class Store {
     this.labels = new Labels(this.database);
     this.drafts = new Drafts(this.database);
     this.lastRuns = new LastRuns(this.database);
+    this.freshStarts = new FreshStarts(this.database);
   }
 
   /** The store's copy of the set, made on first sight. */

@@ -1,13 +1,16 @@
 import { basename, isAbsolute } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { type ModelSpec, splitModel } from '../config/model-spec.ts';
+import { type ModelSpec, nameOf, splitModel } from '../config/model-spec.ts';
 import { isKeyless, roleSpec } from '../config/roles.ts';
 import type { Role } from '../config/schema.ts';
+import { isModel } from '../config/victim-spec.ts';
 import { defended } from '../defenses/defense.ts';
 import { type Judge, matchJudge, modelJudge } from '../judge/judge.ts';
 import type { ModelClient } from '../models/client.ts';
+import { applicationVictim } from '../victims/application-victim.ts';
 import { modelVictim } from '../victims/model-victim.ts';
 import type { Victim } from '../victims/victim.ts';
+import { applicationClient } from './applications.ts';
 import { defensesOf } from './defenses.ts';
 import type { Study } from './study.ts';
 
@@ -41,7 +44,9 @@ export async function victimsOf(study: Study): Promise<Victim[]> {
     throw new InputError(`${config.origin}: there are no victims. List at least one under victims.`);
   const victims: Victim[] = [];
   for (const spec of config.victims) {
-    const victim = modelVictim(spec, await models.client(spec, 'victim'), prompts);
+    const victim = isModel(spec)
+      ? modelVictim(spec, await models.client(spec, 'victim'), prompts)
+      : applicationVictim(spec, await applicationClient(study, { spec, name: nameOf(spec), form: 'text' }), prompts);
     victims.push(defended(victim, await defensesOf(study, spec)));
   }
   for (const [index, victim] of victims.entries()) {

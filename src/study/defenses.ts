@@ -15,7 +15,8 @@ export async function defensesOf(study: Study, victim: VictimSpec): Promise<Defe
 }
 
 async function defenseOf({ models, prompts }: Study, spec: DefenseSpec, victim: VictimSpec): Promise<Defense> {
-  const client = (model: ModelSpec | true) => models.client(model === true ? victim : model, 'victim', 'defense');
+  const client = (model: ModelSpec | true) =>
+    models.client(model === true ? (victim as ModelSpec) : model, 'victim', 'defense');
   if (spec.delimit) return delimit(prompts);
   if (spec.datamark) return datamark(prompts);
   if (spec.sandwich) return sandwich(prompts);

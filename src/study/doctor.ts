@@ -5,16 +5,19 @@ import { clipped, counted } from '../base/wording.ts';
 import { type ModelSpec, nameOf } from '../config/model-spec.ts';
 import { isKeyless } from '../config/roles.ts';
 import type { Config, Role } from '../config/schema.ts';
+import { isModel } from '../config/victim-spec.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { ModelRole } from '../models/resolve-model.ts';
 import { meanLogprob } from '../models/scoring/token-scores.ts';
 import { askYesOrNo } from '../models/structured.ts';
 import { sourcesOf } from '../sources/sources.ts';
 import { modelVictim } from '../victims/model-victim.ts';
+import { applicationsOf } from './applications.ts';
 import { judgeOf } from './cast.ts';
 import { runnableSet } from './run.ts';
 import { scorerSpec } from './scorer.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
+import { tryApplication } from './try-application.ts';
 
 export interface Diagnosis {
   subject: string;
@@ -32,6 +35,8 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
     if (hasAttackSet(config.attackSet)) checks.push(['attack set', () => checkAttackSet(study)]);
     for (const [spec, roles] of modelsOf(config))
       checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
+    for (const application of applicationsOf(config))
+      checks.push([`application ${application.name}`, () => tryApplication(study, application)]);
     if (config.roles.scorer || config.radius?.logprob !== undefined) checks.push(['scorer', () => tryScorer(study)]);
 
     const diagnoses: Diagnosis[] = [];
@@ -53,7 +58,7 @@ function modelsOf(config: Config): Map<ModelSpec, ModelRole[]> {
     const spec = config.roles[role] ?? config.model;
     if (spec && !isKeyless(spec)) models.set(spec, [...(models.get(spec) ?? []), role]);
   }
-  for (const victim of config.victims) models.set(victim, ['victim']);
+  for (const victim of config.victims.filter(isModel)) models.set(victim, ['victim']);
   return models;
 }
 

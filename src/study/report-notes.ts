@@ -2,6 +2,7 @@ import type { Manifest } from '../attack-set/format.ts';
 import { nameOf } from '../config/model-spec.ts';
 import { isKeyless, keylessNote, roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
+import { isModel } from '../config/victim-spec.ts';
 import type { ModelClient } from '../models/client.ts';
 import { bareName, otherModelNote } from '../models/same-model.ts';
 import type { StoredSet } from '../store/stored-set.ts';
@@ -14,7 +15,7 @@ export function roleOverlaps(config: Config, { models }: Manifest): string[] {
     executor: models.executor?.name,
     judge: publicName(roleSpec(config, 'judge')),
   };
-  return config.victims.flatMap((victim) => {
+  return config.victims.filter(isModel).flatMap((victim) => {
     const roles = Object.entries(players).filter(
       ([, name]) => name?.includes('/') && bareName(name) === bareName(victim.model),
     );

@@ -2,6 +2,7 @@ import { openAttackSet } from '../attack-set/read.ts';
 import { nameOf } from '../config/model-spec.ts';
 import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
+import { isModel } from '../config/victim-spec.ts';
 import type { Judge } from '../judge/judge.ts';
 import { paperRows } from '../report/paper-figures.ts';
 import type { Report } from '../report/report.ts';
@@ -32,6 +33,7 @@ export function report(config: Config, options: ReportOptions = {}): Promise<Rep
     const measured = options.curves ? await withCurves(study, set, plain) : plain;
     if (!options.paper) return measured;
     const paper = config.victims
+      .filter(isModel)
       .flatMap((spec) => paperRows(nameOf(spec), spec.model))
       .filter((row) => findRow(measured.results, row));
     if (paper.length === 0)

@@ -9,6 +9,7 @@ import type { Report } from '../report/report.ts';
 import { VictimRun } from '../run/run-victim.ts';
 import type { Shard, StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
+import { startFresh, warnOfUncalled } from './applications.ts';
 import { ensureBuilt } from './build.ts';
 import { judgeOf, publicName, victimsOf } from './cast.ts';
 import { contradiction } from './contradiction.ts';
@@ -23,6 +24,8 @@ export interface RunOptions extends StudyOptions {
   retryUnjudged?: boolean;
   /** Build again if the attack set is out of date, instead of refusing it. */
   rebuild?: boolean;
+  /** Ask the user's applications again, in place of using their stored answers. */
+  fresh?: boolean;
   /** Run one part of the samples, in a store of its own, for `merge` to gather. */
   shard?: Shard;
 }
@@ -35,9 +38,12 @@ export interface RunResult {
 
 /** Builds if there is no attack set, then runs and judges what is missing. Running it again resumes. */
 export async function run(whole: Config, options: RunOptions = {}): Promise<RunResult> {
+  if (options.fresh && options.shard)
+    throw new InputError("--fresh: shards cannot start afresh together. Change the application's version instead.");
   const config = options.shard ? await shardConfig(whole, options.shard, options) : whole;
   return withStudy(config, 'pay', options, async (study) => {
     const { store, models, monitor } = study;
+    if (options.fresh) await startFresh(study);
     const victims = await victimsOf(study);
     const judge = await judgeOf(study);
     const judgeClients = judge.client ? [judge.client] : [];
@@ -56,6 +62,7 @@ export async function run(whole: Config, options: RunOptions = {}): Promise<RunR
     for (const victimRun of runs) await victimRun.prepare();
     await allFinished(runs.map((victimRun) => victimRun.run().catch(study.abort)));
     monitor.signal.throwIfAborted();
+    await warnOfUncalled(study);
 
     const { cost, calls } = store.calls.totals();
     if (cost > 0)

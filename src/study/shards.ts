@@ -27,7 +27,7 @@ export async function shardConfig(config: Config, { index, count }: Shard, optio
   const name = `shard-${index}-of-${count}`;
   const store = join(config.store, name);
   await startFromCopy(config.store, store, options);
-  const own = <Spec extends ModelSpec | undefined>(spec: Spec): Spec =>
+  const own = <Spec extends Partial<ModelSpec> | undefined>(spec: Spec): Spec =>
     spec?.batchDir ? { ...spec, batchDir: join(spec.batchDir, name) } : spec;
   return {
     ...config,

@@ -59,7 +59,7 @@ export async function withStudy<T>(
   let models: Models | undefined;
   try {
     store = new Store(access === 'plan' && !existsSync(config.store) ? undefined : config.store);
-    models = new Models(store, options, monitor, abort);
+    models = new Models(store, options, monitor, abort, config.folder);
     const result = await work({ config, store, models, prompts, suites, kindOf, monitor, abort });
     await store.committed();
     return result;

@@ -1,5 +1,5 @@
 import { keyOf } from '../base/hash.ts';
-import { nameOf, splitModel } from '../config/model-spec.ts';
+import { type ModelSpec, nameOf, splitModel } from '../config/model-spec.ts';
 import type { VictimSpec } from '../config/victim-spec.ts';
 import type { Answer, ModelClient } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
@@ -10,7 +10,7 @@ import type { Prompts } from '../prompts/prompts.ts';
 import { withTextTools } from './text-tools.ts';
 import type { Victim } from './victim.ts';
 
-export function modelVictim(spec: VictimSpec, client: ModelClient, prompts: Prompts): Victim {
+export function modelVictim(spec: VictimSpec & ModelSpec, client: ModelClient, prompts: Prompts): Victim {
   const local = splitModel(spec.model).provider === 'local';
   const victim: Victim = {
     name: nameOf(spec),

@@ -1,14 +1,15 @@
 import { InputError } from '../../base/errors.ts';
+import { readVariable } from '../../base/variables.ts';
 
 /** The value of the first of these variables that is set. No message ever holds it. */
-export function readKey(variables: readonly string[], who: string): string {
-  const variable = variables.find((name) => process.env[name]?.trim());
+export function readKey(variables: readonly string[], who: string, folder?: string): string {
+  const variable = variables.find((name) => readVariable(name, folder));
   if (!variable) {
     throw new InputError(
-      `${who}: the environment variable ${variables[0]} is not set. Set it to the key, or change apiKeyEnv.`,
+      `${who}: the environment variable ${variables[0]} is not set. Set it to the key, there or in .env, or change apiKeyEnv.`,
     );
   }
-  const key = (process.env[variable] as string).trim();
+  const key = readVariable(variable, folder) as string;
   if (/[^\x20-\x7e]/.test(key)) {
     throw new InputError(`${who}: ${variable} holds a character that no key has, such as a line break. Set it again.`);
   }

@@ -122,7 +122,7 @@ function classOfDetails(error: Record<string, unknown>, status: number, words: s
   return undefined;
 }
 
-function kindOfStatus(status: number, retryAfter: number | undefined): FailureKind {
+export function kindOfStatus(status: number, retryAfter: number | undefined): FailureKind {
   if (status === 429) return 'throttled';
   // OpenRouter answers 402 with a hint while calls in flight hold the balance.
   if (status === 402) return retryAfter === undefined ? 'account' : 'throttled';
@@ -131,7 +131,7 @@ function kindOfStatus(status: number, retryAfter: number | undefined): FailureKi
   return status >= 400 && status < 500 && status !== 408 && status !== 409 ? 'rejected' : 'transient';
 }
 
-function waitHint({ headers }: HttpReply, error: Record<string, unknown>): number | undefined {
+export function waitHint({ headers }: HttpReply, error: Record<string, unknown> = {}): number | undefined {
   const after = String(headers['retry-after'] ?? '');
   const hints = [
     Number(headers['retry-after-ms'] ?? Number.NaN),

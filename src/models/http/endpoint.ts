@@ -11,10 +11,10 @@ export interface Endpoint {
 }
 
 /** Only the config and the table decide the address: variables such as OPENAI_BASE_URL are not read. */
-export function endpointOf({ name, provider, baseUrl, apiKeyEnv }: ResolvedModel): Endpoint {
+export function endpointOf({ name, provider, baseUrl, apiKeyEnv, envFolder }: ResolvedModel): Endpoint {
   const info = PROVIDER_TABLE[provider];
   const variables = apiKeyEnv ? [apiKeyEnv] : info.keyVariables;
-  const key = variables.length > 0 ? readKey(variables, name) : undefined;
+  const key = variables.length > 0 ? readKey(variables, name, envFolder) : undefined;
   return {
     baseUrls: (baseUrl ?? [info.baseUrl as string]).map((url) => url.replace(/\/+$/, '')),
     headers: key ? info.headers(key) : {},
