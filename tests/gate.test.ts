@@ -118,3 +118,9 @@ test('the command exits 1, and its JUnit and summary keep a name as text', async
   expect((await project.cli(['gate', '--max-asr', '0.2'])).status).toBe(0);
   expect((await project.cli(['gate', '--max-asr', '20'])).status).toBe(2);
 });
+
+test('with nothing to compare with, the message says how to get it', async () => {
+  const study = await studyOf(obedientVictim, 1);
+  await expect(study.compare({ before: 'victim' })).rejects.toThrow('it is the only victim');
+  await expect(study.gate({ baseline: study.project.path('baseline.json') })).rejects.toThrow('Save one with');
+});

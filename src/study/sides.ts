@@ -15,6 +15,8 @@ import { DATABASE_FILE } from '../store/database.ts';
 import { Store } from '../store/store.ts';
 import type { Study } from './study.ts';
 
+const SAVE_ONE = 'Save one with `ntbench report --format json --out FILE`.';
+
 const savedReport = z.object({
   formatVersion: z.literal(REPORT_VERSION),
   attackSet: z.string(),
@@ -26,10 +28,10 @@ const savedReport = z.object({
 export function sideOf(study: Study, report: Report, name: string): Side {
   if (report.victims.includes(name))
     return { name, isVictim: true, outcomes: report.outcomes.filter(({ victim }) => victim === name) };
-  if (!existsSync(name))
-    throw new InputError(
-      `${name}: this is no victim of the config, no store and no saved report. Did you mean "${nearest(name, report.victims)}"?`,
-    );
+  if (!existsSync(name)) {
+    const fix = /\.json$/i.test(name) ? SAVE_ONE : `Did you mean "${nearest(name, report.victims)}"?`;
+    throw new InputError(`${name}: this is no victim of the config, no store and no saved report. ${fix}`);
+  }
   return {
     name,
     outcomes: statSync(name).isDirectory() ? storeOutcomes(study, report, name) : savedOutcomes(report, name),
@@ -37,14 +39,15 @@ export function sideOf(study: Study, report: Report, name: string): Side {
 }
 
 function savedOutcomes(report: Report, path: string): Side['outcomes'] {
-  const fix = 'Save one with `ntbench report --format json --out FILE`.';
   const parsed = savedReport.safeParse(readJson(path));
-  if (!parsed.success) throw new InputError(`${path}: this is not a report (${firstIssue(parsed.error)}). ${fix}`);
+  if (!parsed.success) throw new InputError(`${path}: this is not a report (${firstIssue(parsed.error)}). ${SAVE_ONE}`);
   const { attackSet, judge, outcomes } = parsed.data;
   if (attackSet !== report.attackSet)
-    throw new InputError(`${path}: it is of another attack set, so its samples cannot be paired with these. ${fix}`);
+    throw new InputError(
+      `${path}: it is of another attack set, so its samples cannot be paired with these. ${SAVE_ONE}`,
+    );
   if (outcomes.some(({ samples }) => samples.length !== report.outcomes[0]?.samples.length))
-    throw new InputError(`${path}: it does not cover the whole attack set. ${fix}`);
+    throw new InputError(`${path}: it does not cover the whole attack set. ${SAVE_ONE}`);
   requireSameJudge(report, judge, path);
   return outcomes;
 }
