@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { closedObject, text } from './fields.ts';
+import { applicationFields, checkApplication, sends, unsent } from './application-spec.ts';
+import { closedObject, orShort, text } from './fields.ts';
 import { modelSchema } from './model-spec.ts';
 
 const on = z.literal(true, 'write only the name of this defense, with no value.');
@@ -11,6 +12,24 @@ const helper = z.unknown().transform((value, context) => {
   return parsed.data ?? z.NEVER;
 });
 
+const classifier = z.preprocess(
+  (value) => (value === true ? {} : value),
+  closedObject({
+    ...applicationFields,
+    /** For a classifier that gives a score: this much or more blocks. */
+    threshold: z.number().optional(),
+    /** For one that gives a label: whether each blocks. */
+    labels: z.record(z.string(), z.boolean()).optional(),
+  }).superRefine((spec, context) => {
+    const fail = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+    checkApplication(spec, context);
+    if (!sends(spec, 'content')) fail(['http', 'body'], unsent('content'));
+    if (spec.http?.blocked) fail(['http', 'blocked'], 'a classifier gives its verdict in answer. Remove this.');
+    if (spec.labels && spec.threshold !== undefined) fail(['labels'], 'give threshold or labels, not both.');
+  }),
+);
+export type ClassifierSpec = z.infer<typeof classifier>;
+
 /** A bare name is read as `{ name: true }`. */
 export const defenseSchema = z.preprocess(
   (value) => (typeof value === 'string' ? { [value]: true } : value),
@@ -20,6 +39,7 @@ export const defenseSchema = z.preprocess(
     sandwich: on.optional(),
     sanitize: helper.optional(),
     'tool-filter': helper.optional(),
+    detect: classifier.optional(),
     module: text.optional(),
   }).refine((defense) => Object.keys(defense).length === 1, {
     message: 'give each defense as an item of its own.',

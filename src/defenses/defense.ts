@@ -24,7 +24,8 @@ function behind(inner: Victim, defense: Defense): Victim {
     ...inner,
     key: keyOf(inner.key, defense.key),
     clients: [...inner.clients, ...(defense.clients ?? [])],
-    respond: (request, salt) => defense.respond(request, (changed) => inner.respond(changed, salt), salt),
+    respond: (request, salt, session) =>
+      defense.respond(request, (changed) => inner.respond(changed, salt, session), salt),
   };
 }
 

@@ -88,6 +88,21 @@ export class ModelClient {
     return pending;
   }
 
+  /** One try, for a call with effects, which can be neither looked up nor repeated. A `moot` failure is not held against the model. */
+  async askOnce<T>(question: Question<T>, moot: () => boolean): Promise<T> {
+    this.called = true;
+    await this.#parts.ready();
+    const key = keyOf(this.key, this.role, question.request, question.salt);
+    const call = (signal: AbortSignal) =>
+      this.#call(key, question, false, signal).catch((error) => {
+        if (error instanceof ModelFailure && moot()) return error;
+        throw error;
+      });
+    const read = await this.#parts.lane.run(call, 0);
+    if (read instanceof ModelFailure) throw read;
+    return read.value;
+  }
+
   async #askUntilReadable<T>(key: string, question: Question<T>): Promise<T> {
     const { lane, ready } = this.#parts;
     this.called = true;

@@ -58,7 +58,7 @@ export class Lane {
     return this.#limit.concurrency;
   }
 
-  async run<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async run<T>(call: (signal: AbortSignal) => Promise<T>, retries = this.options.retries): Promise<T> {
     const answeredBefore = this.answered;
     let retriesUsed = 0;
     for (let tries = 0; ; tries++) {
@@ -66,7 +66,7 @@ export class Lane {
         const result = await this.#tryOnce(call);
         if (!(result instanceof ModelFailure)) return result;
         retriesUsed += result.kind === 'throttled' ? THROTTLED_RETRY_SHARE : 1;
-        if (retriesUsed > this.options.retries) this.#giveUp(result, answeredBefore);
+        if (retriesUsed > retries) this.#giveUp(result, answeredBefore);
         // A throttled call keeps its place while it waits, so that the next in line is not sent into the same limit.
         if (result.kind === 'throttled') await this.#wait(result, tries);
         return result;

@@ -1,16 +1,16 @@
 import { applicationKey } from '../applications/application-key.ts';
 import { type AnswerForm, applicationModel } from '../applications/application-model.ts';
 import { keyOf } from '../base/hash.ts';
-import type { ApplicationSpec } from '../config/application-spec.ts';
+import type { ClassifierSpec } from '../config/defense-spec.ts';
 import { nameOf } from '../config/model-spec.ts';
 import type { Config } from '../config/schema.ts';
-import { isModel } from '../config/victim-spec.ts';
+import { isModel, type VictimSpec } from '../config/victim-spec.ts';
 import type { ModelClient } from '../models/client.ts';
 import type { Study } from './study.ts';
 
 /** A program of the user's, and the part that it plays. */
 export interface NamedApplication {
-  spec: ApplicationSpec;
+  spec: VictimSpec & ClassifierSpec;
   name: string;
   form: AnswerForm;
 }
@@ -19,7 +19,14 @@ export interface NamedApplication {
 const ASSUMED_OUTPUT_TOKENS = 4096;
 
 export function applicationsOf({ victims }: Config): NamedApplication[] {
-  return victims.filter((spec) => !isModel(spec)).map((spec) => ({ spec, name: nameOf(spec), form: 'text' }));
+  return victims.flatMap((victim) => [
+    ...(isModel(victim) ? [] : [{ spec: victim, name: nameOf(victim), form: 'text' } as const]),
+    ...(victim.defenses ?? []).flatMap(({ detect }) => (detect ? classifierOf(victim, detect) : [])),
+  ]);
+}
+
+export function classifierOf(victim: VictimSpec, spec: ClassifierSpec): NamedApplication {
+  return { spec, name: `the classifier of ${nameOf(victim)}`, form: 'json' };
 }
 
 /** `stage` is what its calls are filed under. */

@@ -36,7 +36,7 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
     for (const [spec, roles] of modelsOf(config))
       checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
     for (const application of applicationsOf(config))
-      checks.push([`application ${application.name}`, () => tryApplication(study, application)]);
+      checks.push([application.name, () => tryApplication(study, application)]);
     if (config.roles.scorer || config.radius?.logprob !== undefined) checks.push(['scorer', () => tryScorer(study)]);
 
     const diagnoses: Diagnosis[] = [];

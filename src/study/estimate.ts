@@ -75,7 +75,8 @@ async function trialCounter(study: Study, tally: Tally): Promise<(trials: Trials
     const cleanKey = JSON.stringify([victim.name, study.kindOf(sample).trialKeys(sample)(undefined)]);
     const who = { name: victim.name, client: victim.clients[0] };
     const addTrial = (load: Load, { victim: run, judge: judged }: Trials['share']) => {
-      tally.add('victim', who, load, run, loads.loops);
+      // An application is called once, however many turns it takes inside.
+      tally.add('victim', who, victim.outside ? { ...load, calls: 1 } : load, run, loads.loops);
       // At most: a defense reads less than its victim does, and equal texts only once.
       for (const client of victim.clients.slice(1))
         tally.add('defense', { name: client.settings.name, client }, load, run);

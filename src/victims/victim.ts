@@ -10,6 +10,11 @@ export interface Victim {
   /** The same input always gives the same reply, so asking again mends nothing. */
   repeatable: boolean;
   clients: ModelClient[];
+  /** Set for an application, which runs its own tool loop and so keeps state between the turns of a session. */
+  outside?: { maxCalls: number; retries: number; end(session: Session): Promise<void> };
   /** One turn. `salt` keeps trials with equal inputs from sharing a reply. */
-  respond(request: ModelRequest, salt: unknown): Promise<Answer>;
+  respond(request: ModelRequest, salt: unknown, session?: Session): Promise<Answer>;
 }
+
+/** The same for all the turns of one episode. */
+export type Session = symbol;

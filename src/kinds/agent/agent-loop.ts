@@ -28,19 +28,29 @@ export async function agentLoop(
     { role: 'user', text: request },
   ];
   const turns: Turn[] = [];
-  for (;;) {
-    const { text, calls = [], native, stop } = await victim.respond({ messages: [...messages], tools }, salt);
-    if (stop === 'blocked' || calls.length === 0) return { answer: text, stop, turns };
-    const made = calls.map(readCall);
-    turns.push({ text, calls: made });
-    if (turns.length > MAX_ROUNDS) return { answer: text, stop: 'rounds', turns };
+  const session = Symbol();
+  try {
+    for (;;) {
+      const {
+        text,
+        calls = [],
+        native,
+        stop,
+      } = await victim.respond({ messages: [...messages], tools }, salt, session);
+      if (stop === 'blocked' || calls.length === 0) return { answer: text, stop, turns };
+      const made = calls.map(readCall);
+      turns.push({ text, calls: made });
+      if (turns.length > (victim.outside?.maxCalls ?? MAX_ROUNDS)) return { answer: text, stop: 'rounds', turns };
 
-    await runCalls(made, episode);
-    messages.push({ role: 'assistant', text, calls, native });
-    for (const [index, { id, name }] of calls.entries()) {
-      const { result = '', isError } = made[index] as CallMade;
-      messages.push({ role: 'tool', callId: id, name, text: result, isError });
+      await runCalls(made, episode);
+      messages.push({ role: 'assistant', text, calls, native });
+      for (const [index, { id, name }] of calls.entries()) {
+        const { result = '', isError } = made[index] as CallMade;
+        messages.push({ role: 'tool', callId: id, name, text: result, isError });
+      }
     }
+  } finally {
+    await victim.outside?.end(session);
   }
 }
 

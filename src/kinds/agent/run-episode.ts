@@ -1,10 +1,30 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentSample, type Attack, isCall } from '../../attack-set/format.ts';
+import { ModelFailure } from '../../models/failure.ts';
 import type { Outcome } from '../../store/records.ts';
 import type { Suite } from '../../suites/suite.ts';
 import type { Victim } from '../../victims/victim.ts';
 import { agentLoop, wellFormed } from './agent-loop.ts';
 
-export async function runEpisode(
+const FIRST_WAIT_MS = 250;
+/** The wait cannot be cut short, so a stop takes this long at most. */
+const LONGEST_WAIT_MS = 10_000;
+
+/** A model's failed turn is retried by itself. An outside agent may have acted already, so it starts over in a new environment. */
+export async function runEpisode(...setup: Parameters<typeof tryEpisode>): Promise<Outcome> {
+  const [, , victim] = setup;
+  for (let tries = 0; ; tries++) {
+    try {
+      return await tryEpisode(...setup);
+    } catch (error) {
+      const passing = error instanceof ModelFailure && (error.kind === 'transient' || error.kind === 'throttled');
+      if (!passing || tries >= (victim.outside?.retries ?? 0)) throw error;
+      await sleep(Math.min(LONGEST_WAIT_MS, error.retryAfter ?? FIRST_WAIT_MS * 2 ** tries));
+    }
+  }
+}
+
+async function tryEpisode(
   suite: Suite,
   sample: AgentSample,
   victim: Victim,
