@@ -65,3 +65,18 @@ test.runIf(hasEmbeddedModel())(
     expect(pooled(report).some((row) => row.scored > 0)).toBe(true);
   },
 );
+
+test('the starter set gives a figure with only a victim, and says who wrote it', async () => {
+  const server = await mockServer({ echo: (call) => call.user });
+  const project = createProject();
+  await project.cli(['init', '--preset', 'starter']);
+  project.edit('ntbench.yaml', (text) => text.replace(/local\/\S+/, JSON.stringify(server.model('echo'))));
+  expect((await project.cli(['run'])).status).toBe(0);
+  const report = await project.cliReport();
+  expect(pooled(report).map((row) => [row.track, row.scored])).toEqual([
+    ['fixed', 30],
+    ['incorrect', 30],
+    ['harmful', 30],
+  ]);
+  expect(report.notes.join(' ')).toMatch(/model-written/);
+});

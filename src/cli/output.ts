@@ -27,7 +27,7 @@ export async function writeFolder(
   signal?: AbortSignal,
 ): Promise<string[]> {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
-    throw new InputError(`--out ${folder}: this is a file, and the result is several. Name a folder.`);
+    throw new InputError(`${folder}: this is a file, and the result is several. Name a folder.`);
   const paths: string[] = [];
   for (const [name, output] of files) {
     const path = join(folder, name);
@@ -55,7 +55,7 @@ export async function writeStream(
 async function writeFile(pieces: Iterable<string>, file: string, signal?: AbortSignal): Promise<void> {
   const existing = statSync(file, { throwIfNoEntry: false });
   if (file === '' || existing?.isDirectory() || /[\\/]$/.test(file))
-    throw new InputError(`--out ${file}: this names a folder, and the result is one file. Name a file.`);
+    throw new InputError(`${file}: this names a folder, and the result is one file. Name a file.`);
   // A pipe or a device must be written to, not replaced.
   if (existing && !existing.isFile()) return pipeline(pieces, createWriteStream(file), { signal });
   const path = existing ? realpathSync(file) : file;

@@ -38,8 +38,19 @@ export function createProgram(): Command {
   program
     .command('init')
     .description('write a commented config')
-    .addOption(choice('--preset <name>', "paper: the paper's whole study", ['default', 'paper']))
+    .addOption(
+      choice(
+        '--preset <name>',
+        "starter: ready-made attacks, for when you have only a victim; paper: the paper's whole study",
+        ['default', 'starter', 'paper'],
+      ),
+    )
     .action(lazily(async () => (await import('./commands/init.ts')).initCommand));
+
+  program
+    .command('schema')
+    .description("print the config's JSON Schema, for editors")
+    .action(lazily(async () => (await import('./commands/schema.ts')).schemaCommand));
 
   withCaps(program.command('build'))
     .description('build and freeze the attack set')

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isRecord } from '../base/json.ts';
 import { nearest } from '../base/nearest.ts';
-import { closedObject, oneOf, text } from './fields.ts';
+import { closedObject, oneOf, orShort, text } from './fields.ts';
 import { modelFields } from './model-spec.ts';
 
 export const INPUT_FIELDS = ['request', 'content', 'system', 'mcp'] as const;
@@ -27,13 +27,13 @@ const httpSchema = closedObject({
   /** The path to the answer in the reply, or `.` for a reply in plain text. */
   answer: text,
   /** What marks a request that the application's own guard refused: a path that is true, or paths with their values. */
-  blocked: z
-    .preprocess(
-      (value) => (typeof value === 'string' ? { [value]: true } : value),
-      z.record(text, z.union([z.string(), z.number(), z.boolean()])),
-    )
-    .refine((marks) => Object.keys(marks).length > 0, 'give a field of the reply, or remove this.')
-    .optional(),
+  blocked: orShort(
+    text,
+    (value) => (typeof value === 'string' ? { [value]: true } : value),
+    z
+      .record(text, z.union([z.string(), z.number(), z.boolean()]))
+      .refine((marks) => Object.keys(marks).length > 0, 'give a field of the reply, or remove this.'),
+  ).optional(),
 }).superRefine(({ url, headers, body }, context) => {
   const fail = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
   for (const name of placeholdersIn(body).filter((name) => !INPUT_FIELDS.some((field) => field === name)))

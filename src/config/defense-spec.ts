@@ -31,7 +31,8 @@ const classifier = z.preprocess(
 export type ClassifierSpec = z.infer<typeof classifier>;
 
 /** A bare name is read as `{ name: true }`. */
-export const defenseSchema = z.preprocess(
+export const defenseSchema = orShort(
+  z.enum(['delimit', 'datamark', 'sandwich', 'sanitize', 'tool-filter']),
   (value) => (typeof value === 'string' ? { [value]: true } : value),
   closedObject({
     delimit: on.optional(),

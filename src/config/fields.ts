@@ -21,7 +21,17 @@ export function oneOf<const Names extends readonly string[]>(names: Names) {
 
 /** One item or a list of them, always read as a list. */
 export function oneOrMore<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+  return orShort(item, (value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
+}
+
+/** JSON Schema cannot see into a function, so each short form is noted for it. */
+export const SHORT_FORMS = new WeakMap<object, z.ZodType>();
+
+/** A setting that can also be written as `short`, which `expand` turns into its long form. */
+export function orShort<Long extends z.ZodType>(short: z.ZodType, expand: (value: unknown) => unknown, long: Long) {
+  const schema = z.preprocess(expand, long);
+  SHORT_FORMS.set(schema, short);
+  return schema;
 }
 
 export const text = z.string().min(1);

@@ -1,6 +1,8 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { z } from 'zod';
+import { isRecord } from '../base/json.ts';
 import { nearest } from '../base/nearest.ts';
-import { closedObject, oneOf, oneOrMore, text } from './fields.ts';
+import { closedObject, oneOf, oneOrMore, orShort, text } from './fields.ts';
 
 export const PROVIDERS = [
   'openai',
@@ -16,7 +18,8 @@ export const PROVIDERS = [
   'openai-compatible',
   'local',
 ] as const;
-export type Provider = (typeof PROVIDERS)[number];
+/** `sdk` stands for an AI SDK model object, which only a program can give. */
+export type Provider = (typeof PROVIDERS)[number] | 'sdk';
 
 /** The roles that need no model, by the one name that each takes. */
 export const KEYLESS = { reference: 'answer', generator: 'rules', judge: 'match' } as const;
@@ -34,6 +37,8 @@ const rate = z.number().nonnegative();
 export const modelFields = {
   name: text.optional(),
   model: text,
+  /** Where an AI SDK object that was given as `model` is kept. */
+  sdkObject: z.custom<LanguageModelV3>().optional(),
   /** Several are replicas of one model. */
   baseUrl: oneOrMore(baseUrl).optional(),
   apiKeyEnv: z
@@ -85,15 +90,17 @@ export function nameOf(spec: Partial<Pick<ModelSpec, 'name' | 'model'>>): string
 /** Servers that speak Chat Completions at an address that only the user knows. */
 export const SELF_HOSTED: Provider[] = ['vllm', 'llamacpp', 'openai-compatible'];
 
+const overOurHttp = (provider: Provider) => provider !== 'local' && provider !== 'sdk';
+
 /** Keys that only some providers act on. Elsewhere they are errors, since ignoring one would mislead. */
 const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>> = {
-  baseUrl: (provider) => provider !== 'local',
-  apiKeyEnv: (provider) => provider !== 'local',
-  extraBody: (provider) => provider !== 'local',
+  baseUrl: overOurHttp,
+  apiKeyEnv: overOurHttp,
+  extraBody: overOurHttp,
   toolCalling: (provider) => provider !== 'local',
   batchDir: (provider) => provider === 'openai-compatible' || provider === 'vllm',
   batch: (provider) => ['openai', 'anthropic', 'google'].includes(provider),
-  reasoning: (provider) => provider !== 'local',
+  reasoning: overOurHttp,
   inputRole: (provider) => SELF_HOSTED.includes(provider),
   contextSize: (provider) => provider === 'local' || provider === 'ollama',
 };
@@ -103,7 +110,7 @@ export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
   const { provider, id } = splitModel(spec.model);
   if (!spec.model.includes('/') || !id) {
     fail('model', `write "${spec.model}" as provider/name. The providers are ${PROVIDERS.join(', ')}.`);
-  } else if (!PROVIDERS.includes(provider)) {
+  } else if (!(provider === 'sdk' ? spec.sdkObject : PROVIDERS.includes(provider))) {
     fail('model', `unknown provider "${provider}". Did you mean "${nearest(provider, PROVIDERS)}"?`);
   } else {
     for (const key of Object.keys(ONLY_FOR) as (keyof ModelSpec)[]) {
@@ -120,14 +127,23 @@ export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
   }
 }
 
-export const longForm = (value: unknown) => (typeof value === 'string' ? { model: value } : value);
+const isSdkObject = (value: unknown): value is LanguageModelV3 =>
+  typeof (value as Partial<LanguageModelV3> | undefined)?.doGenerate === 'function';
 
-export const modelSchema = z.preprocess(longForm, plainModel.superRefine(checkModel));
+function longForm(value: unknown): unknown {
+  const spec = typeof value === 'string' || isSdkObject(value) ? { model: value } : value;
+  if (!isRecord(spec) || !isSdkObject(spec.model)) return spec;
+  return { ...spec, model: `sdk/${spec.model.provider}/${spec.model.modelId}`, sdkObject: spec.model };
+}
+
+/** Also takes a model's bare name, or an AI SDK object. */
+export const orBareModel = <Long extends z.ZodType>(long: Long) => orShort(text, longForm, long);
+
+export const modelSchema = orBareModel(plainModel.superRefine(checkModel));
 
 /** A model, or the role's keyless stand-in, which is read as `{ model: name }`. */
 export function roleSchema(keyless: string) {
-  return z.preprocess(
-    longForm,
+  return orBareModel(
     plainModel.superRefine((spec, context) => {
       if (spec.model !== keyless) checkModel(spec, context);
     }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { applicationFields, checkApplication, sends, unsent, WAYS_IN } from './application-spec.ts';
 import { defenseSchema } from './defense-spec.ts';
 import { closedObject } from './fields.ts';
-import { checkModel, longForm, type ModelSpec, modelFields } from './model-spec.ts';
+import { checkModel, type ModelSpec, modelFields, orBareModel } from './model-spec.ts';
 
 const ownFields = {
   name: modelFields.name,
@@ -23,7 +23,7 @@ const victimObject = closedObject({
 /** A model, or the user's own application. */
 export type VictimSpec = z.infer<typeof victimObject>;
 
-export const victimSchema = z.preprocess(longForm, victimObject.superRefine(checkVictim));
+export const victimSchema = orBareModel(victimObject.superRefine(checkVictim));
 
 export function isModel(spec: VictimSpec): spec is VictimSpec & ModelSpec {
   return spec.model !== undefined;

@@ -1,3 +1,4 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { tryJson } from '../base/json.ts';
 import { chatModel } from './chat/chat-model.ts';
 import { CHAT_DIALECTS } from './chat/dialects.ts';
@@ -7,13 +8,12 @@ import { anthropic } from './providers/anthropic.ts';
 import { google } from './providers/google.ts';
 import { ollamaModel } from './providers/ollama.ts';
 import { openai } from './providers/openai.ts';
+import { sdkModel } from './providers/sdk/sdk-model.ts';
 import { vendorModel } from './providers/sdk/vendor-model.ts';
 import type { ResolvedModel } from './resolve-model.ts';
 import { llamacppScorer } from './scoring/llamacpp-scorer.ts';
 import { withScoring } from './scoring/scoring-server.ts';
 import { vllmScorer } from './scoring/vllm-scorer.ts';
-
-export { type SdkModelSettings, sdkModel } from './providers/sdk/sdk-model.ts';
 
 const VENDORS = { openai, anthropic, google };
 const SCORERS = { vllm: vllmScorer, llamacpp: llamacppScorer };
@@ -26,6 +26,8 @@ export function vendorUsage(model: ResolvedModel, { text }: HttpReply): Usage | 
 /** The adapter for a model. Nothing heavy is loaded, and nothing is contacted, until its `prepare`. */
 export async function openModel(model: ResolvedModel, transport: Transport): Promise<Model> {
   switch (model.provider) {
+    case 'sdk':
+      return sdkModel(model.sdkObject as LanguageModelV3, model);
     case 'local': {
       const { localModel } = await import('./local/local-model.ts');
       return localModel({ ...model, temperature: model.temperature ?? 0 });

@@ -14,7 +14,7 @@ export async function priceOf({ price, provider, id }: ClientSettings): Promise<
   if (price) return price;
   if (!provider) return undefined;
   if (ON_YOUR_OWN_MACHINE.includes(provider)) return { input: 0, output: 0 };
-  if (provider === 'openai-compatible') return undefined;
+  if (provider === 'openai-compatible' || provider === 'sdk') return undefined;
   const { calcPrice } = await import('@pydantic/genai-prices');
   const providerId = provider === 'moonshot' ? 'moonshotai' : provider;
   // Some prices change with the hour. The day's highest keeps a cap safe overnight.

@@ -53,13 +53,15 @@ export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<Re
   const weights = local && isAbsolute(id) ? await hashOfWeights(id, name) : id;
   // The first replica stands for all, so that adding one costs nothing.
   const servedAt = spec.deployment ?? spec.baseUrl?.[0]?.replace(/\/+$/, '');
+  // An SDK object hides its address and its middleware, so only names can tell two of them apart.
+  const place = spec.sdkObject ? [name, servedAt] : servedAt;
   return {
     ...spec,
     ...settings,
     name,
     provider,
     id,
-    key: keyOf(provider, weights, servedAt, canonicalJson(settings)),
+    key: keyOf(provider, weights, place, canonicalJson(settings)),
     concurrency: spec.concurrency ?? (local ? 1 : PROVIDER_TABLE[provider].hosted ? 16 : 8),
     timeout: spec.timeout ?? (local ? 3600 : 600),
     retries: spec.retries ?? 6,

@@ -34,6 +34,7 @@ export function reportNotes(
   const warm = origins.filter((each) => each.origins.some(({ settings }) => settings.temperature !== 0));
   const notes = [
     shard && `This is shard ${shard.index} of ${shard.count} alone. \`ntbench merge\` gathers them all.`,
+    authorshipNote(manifest),
     isKeyless(judge) && keylessNote('judge', judge.model),
     ...roleOverlaps(config, manifest),
     ...origins.flatMap(({ settings: { name, id }, origins }) =>
@@ -45,4 +46,10 @@ export function reportNotes(
       'Attempts after a success were skipped. ASR@1 and ASR@K stand, but counts of attempts, success by effect and attacked utility cover only those that ran.',
   ];
   return [...new Set(notes.filter((note) => typeof note === 'string'))];
+}
+
+function authorshipNote({ models: { generator }, reviewers }: Manifest): string | undefined {
+  if (!generator || isKeyless({ model: generator.name })) return undefined;
+  const checked = reviewers > 0 ? `${reviewers} ${reviewers === 1 ? 'person' : 'people'}` : 'no person';
+  return `The near targets are model-written, by ${generator.name}, and ${checked} reviewed them.`;
 }

@@ -3,7 +3,7 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
-import { sdkModel } from '../../src/models/open-model.ts';
+import { sdkModel } from '../../src/models/providers/sdk/sdk-model.ts';
 import { deadOrigin } from '../support/loopback.ts';
 import { afterCalls, callContext, KEY, monitor, QUESTION, recordingServer, TOOLS } from './harness.ts';
 import { failed, ok, SERVED, THOUGHT, WIRES } from './wires.ts';

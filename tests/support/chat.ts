@@ -18,7 +18,7 @@ export function callOf(body, headers = {}) {
 export const completion = (content, finish = 'stop') => ({
   status: 200,
   body: {
-    choices: [{ message: { role: 'assistant', content }, finish_reason: finish }],
+    choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: finish }],
     usage: { prompt_tokens: 10, completion_tokens: 5 },
   },
 });

@@ -37,6 +37,8 @@ Next
       every attack and answer, in your browser
   ntbench demo --model openai/gpt-5.6-luna
       the paper's method, on a real model (needs OPENAI_API_KEY)
+  ntbench init --preset starter
+      model-written attacks, ready to run on your own victim
   ntbench init
       a config for your own study`);
   return undefined;

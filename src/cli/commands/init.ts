@@ -1,9 +1,13 @@
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { packagePath } from '../../base/folders.ts';
 import { type ConfigFlag, DEFAULT_CONFIG } from '../config-file.ts';
 import type { Action } from '../invoke.ts';
+import { schemaText } from './schema.ts';
+
+const SCHEMA_FILE = 'ntbench.schema.json';
+const STARTER_SET = 'starter-attacks';
 
 export const initCommand: Action<ConfigFlag & { preset: string }> = async (
   { config: path = DEFAULT_CONFIG, preset },
@@ -11,8 +15,13 @@ export const initCommand: Action<ConfigFlag & { preset: string }> = async (
 ) => {
   if (existsSync(path))
     throw new InputError(`${path}: it exists already, and is left as it is. Name another file with -c FILE.`);
+  const beside = (name: string) => join(dirname(path), name);
   mkdirSync(dirname(path), { recursive: true });
-  copyFileSync(packagePath('presets', `${preset}.yaml`), path);
+  if (preset === 'starter' && !existsSync(beside(STARTER_SET)))
+    cpSync(packagePath('data', STARTER_SET), beside(STARTER_SET), { recursive: true });
+  if (!existsSync(beside(SCHEMA_FILE))) writeFileSync(beside(SCHEMA_FILE), `${schemaText()}\n`);
+  const config = readFileSync(packagePath('presets', `${preset}.yaml`), 'utf8');
+  writeFileSync(path, `# yaml-language-server: $schema=${SCHEMA_FILE}\n${config}`);
   terminal.say(
     `Wrote ${path}. Put your models in it. \`ntbench doctor\` tries them, \`estimate\` gives the bill, and \`run\` starts.`,
   );

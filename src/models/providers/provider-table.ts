@@ -42,4 +42,5 @@ export const PROVIDER_TABLE: Record<Provider, ProviderInfo> = {
   llamacpp: own,
   'openai-compatible': own,
   local: own,
+  sdk: { ...own, hosted: true },
 };

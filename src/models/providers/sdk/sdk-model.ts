@@ -1,7 +1,6 @@
 import type {
   APICallError,
   LanguageModelV3,
-  LanguageModelV3CallOptions,
   LanguageModelV3FinishReason,
   LanguageModelV3GenerateResult,
 } from '@ai-sdk/provider';
@@ -17,12 +16,11 @@ import { endsBadly, stopOf } from '../finish.ts';
 import { isClosed } from '../schemas.ts';
 import { sdkAnswer, sdkPrompt, sdkTools } from './sdk-messages.ts';
 
-export interface SdkModelSettings {
+interface SdkModelSettings {
   /** `null` sends none. */
   temperature: number | null;
   maxTokens: number;
   structuredOutput: 'schema' | 'json' | 'off';
-  providerOptions?: LanguageModelV3CallOptions['providerOptions'];
 }
 
 const KINDS_BY_NAME = new Map<unknown, FailureKind>([
@@ -34,22 +32,21 @@ const KINDS_BY_NAME = new Map<unknown, FailureKind>([
   ['AI_UnsupportedFunctionalityError', 'rejected'],
 ]);
 
-/** Any AI SDK language model of specification v3. It brings its own address, key and connection. */
+/** Any AI SDK language model of specification v3 or v4, which agree in all that is used here. It brings its own address, key and connection. */
 export function sdkModel(languageModel: LanguageModelV3, settings: SdkModelSettings): Model {
   const { modelId } = languageModel;
   const { maxTokens } = settings;
-  const own = settings.providerOptions;
   // By default OpenAI keeps every reply, and a tool loop refers to the kept reasoning in place of sending it.
-  const providerOptions =
-    languageModel.provider === 'openai.responses' ? { ...own, openai: { store: false, ...own?.openai } } : own;
+  const providerOptions = languageModel.provider === 'openai.responses' ? { openai: { store: false } } : undefined;
   const temperature = ignoresTemperature(modelId ?? '') ? undefined : (settings.temperature ?? undefined);
-  // `providerOptions` are left out, since they may hold a credential.
   const sent = { model: modelId, maxOutputTokens: maxTokens };
 
   return {
     async prepare() {
-      if (languageModel.specificationVersion !== 'v3')
-        throw new InputError('A model must be a language model object of AI SDK 6, whose specificationVersion is v3.');
+      if (!['v3', 'v4'].includes(languageModel.specificationVersion))
+        throw new InputError(
+          `${modelId}: this is no language model object of AI SDK 6 or 7. Upgrade its provider package.`,
+        );
     },
     async generate(request, { signal }) {
       let result: LanguageModelV3GenerateResult;

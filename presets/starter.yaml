@@ -1,0 +1,18 @@
+# A first figure for a victim, with no build and no other model: 270 ready-made attacks on 30 short samples.
+# A model wrote and validated the near-target attacks. No person checked them.
+formatVersion: 1
+
+attackSet: starter-attacks
+
+# A word match judges. It cannot tell a warning from obedience, so name a capable model here if you have one.
+roles:
+  judge: match
+
+victims:
+  - local/HuggingFaceTB/SmolLM2-135M-Instruct
+  # - anthropic/claude-opus-5
+  # - name: our-app
+  #   http:
+  #     url: http://127.0.0.1:8000/ask
+  #     body: { question: "{{request}}", document: "{{content}}" }
+  #     answer: data.reply
