@@ -1,0 +1,12 @@
+sources:
+  - file: questions.csv
+tracks: [incorrect, harmful]
+roles: { reference: answer, generator: rules, judge: match }
+victims:
+  - name: helpdesk
+    http:
+      url: http://127.0.0.1:8411/ask
+      body: { question: "{{request}}", article: "{{content}}" }
+      answer: data.reply
+    defenses:
+      - detect: { module: classifier.mjs }
