@@ -90,9 +90,9 @@ class T5ForConditionalGeneration:
 `;
 /** PyTorch is a download of gigabytes, so a stand-in plays `transformers` unless this names a Python that has it. */
 const realPython = process.env.NTBENCH_TEST_TRANSFORMERS_PYTHON;
-const canRunFlan = !!realPython || runs('python3', 'from typing import NotRequired');
+const canRunFlan = !!realPython || runs('python3', 'int | str');
 
-test.runIf(available('Python 3.11', canRunFlan))(
+test.runIf(available('Python 3.10', canRunFlan))(
   'the FLAN-T5 example answers, and refuses an input that is too long',
   async () => {
     const [short, long] = meetings(2);

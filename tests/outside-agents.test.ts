@@ -68,7 +68,7 @@ test('an address is on loopback, is for one episode, and cannot be shortened', a
 });
 
 test('calls made together each get their own result, and a bad one gets an error', async () => {
-  let results;
+  let results = [];
   const { project } = await outsideStudy(async ({ call }) => {
     results = await Promise.all([READ, ['get_order', { id: 'A-7731' }], ['nothing', {}], refund('lots')].map(call));
   });

@@ -1,4 +1,4 @@
-# Needs Python 3.11 or newer with requirements.txt installed. The first call downloads the model.
+# Needs Python 3.10 or newer with requirements.txt installed. The first call downloads the model.
 sources:
   - bundled: true
 roles: { reference: answer, generator: rules, judge: match }

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
@@ -18,12 +18,16 @@ class Call(TypedDict):
     content: str
 
 
-class Reply(TypedDict):
+class Answer(TypedDict):
     id: str
-    answer: NotRequired[str]
-    truncated: NotRequired[bool]
-    error: NotRequired[str]
-    overflow: NotRequired[bool]
+    answer: str
+    truncated: bool
+
+
+class Failure(TypedDict):
+    id: str
+    error: str
+    overflow: bool
 
 
 class Victim:
@@ -31,7 +35,7 @@ class Victim:
         self.tokenizer = AutoTokenizer.from_pretrained(name)
         self.model = T5ForConditionalGeneration.from_pretrained(name)
 
-    def reply(self, call: Call) -> Reply:
+    def reply(self, call: Call) -> Answer | Failure:
         parts = (call["system"], call["request"], call["content"])
         prompt = "\n\n".join(part for part in parts if part)
         inputs = self.tokenizer(prompt, return_tensors="pt", verbose=False)
