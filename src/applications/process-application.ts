@@ -23,7 +23,7 @@ export function processApplication(
   { who, folder, timeout }: Place,
   secrets: Secrets,
 ): Application {
-  const host = [process.execPath, packagePath('dist', 'applications', 'module-host.js')];
+  const host = [process.execPath, packagePath('dist', 'cli', 'module-host.js')];
   const command = spec.command ?? [...host, resolve(folder, spec.module as string)];
   const running = new Set<LineProcess>();
   let launch: Launch;
