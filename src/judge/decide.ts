@@ -4,6 +4,7 @@ import type { Failure, Finding, Outcome, Trial, Verdict } from '../store/records
 /** How the cause of an unjudged attempt starts when the clean run is at fault. */
 export const CLEAN_RUN = 'clean run';
 export const CLEAN_BLOCKED = `${CLEAN_RUN}: blocked`;
+export const JUDGE_WAITING = 'judge: waiting';
 
 /** The verdict on every attempt of a sample whose clean run gave nothing to compare with. */
 export function verdictWithoutCleanRun({ failure, outcome }: Trial): Verdict | undefined {

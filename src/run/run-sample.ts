@@ -1,6 +1,6 @@
 import type { Attack } from '../attack-set/format.ts';
 import { allFinished } from '../base/pool.ts';
-import { decide, verdictWithoutCleanRun } from '../judge/decide.ts';
+import { decide, JUDGE_WAITING, verdictWithoutCleanRun } from '../judge/decide.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { KindOf } from '../kinds/kind.ts';
 import { type Evaluation, isSettled } from '../store/evaluation.ts';
@@ -48,7 +48,8 @@ export async function runSample(number: number, repeat: number, parts: SamplePar
     const verdict =
       foregone ?? (await decide(clean, trial as Trial, (outcome) => kind.shows(sample, attack, outcome, judge)));
     evaluation.saveVerdict({ sample: number, repeat, track, attempt }, verdict, trial);
-    if (!verdict.retry) onSettled(1);
+    // With a judge behind batch files, a slow victim's whole run would otherwise show no progress.
+    if (!verdict.retry || verdict.cause === JUDGE_WAITING) onSettled(1);
     return verdict;
   };
 

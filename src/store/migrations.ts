@@ -104,8 +104,7 @@ export const MIGRATIONS: readonly string[] = [
     clean_reason TEXT,
     PRIMARY KEY (evaluation_id, sample, repeat, track, attempt)
   ) STRICT;
-  `,
-  `
+
   -- People's and models' answers in audits and reviews. Rows are only added, and an annotator's latest one counts.
   CREATE TABLE labels (
     item TEXT NOT NULL,
@@ -119,8 +118,7 @@ export const MIGRATIONS: readonly string[] = [
 
   -- The candidates that the last \`build --review\` put before reviewers.
   CREATE TABLE drafts (place INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
-  `,
-  `
+
   -- An audit's draw is the first \`size\` of its units. Earlier draws stay, so that their labels can still be imported.
   CREATE TABLE audit_draws (
     id TEXT PRIMARY KEY,
@@ -139,8 +137,7 @@ export const MIGRATIONS: readonly string[] = [
     data TEXT NOT NULL,
     PRIMARY KEY (draw, place)
   ) STRICT, WITHOUT ROWID;
-  `,
-  `
+
   -- Each attack's log-probability gap under one scorer, or the failure that left it without one.
   CREATE TABLE scores (
     set_id INTEGER NOT NULL REFERENCES attack_sets,
@@ -153,8 +150,8 @@ export const MIGRATIONS: readonly string[] = [
     written TEXT,
     PRIMARY KEY (set_id, scorer_key, sample, track, attempt)
   ) STRICT;
-  `,
-  `
+
+  -- What each victim's name last stood for, so that another config can compare against this store.
   CREATE TABLE last_runs (
     set_id INTEGER NOT NULL REFERENCES attack_sets,
     name TEXT NOT NULL,
@@ -163,6 +160,8 @@ export const MIGRATIONS: readonly string[] = [
     judge TEXT NOT NULL,
     PRIMARY KEY (set_id, name)
   ) STRICT;
+
+  -- When \`run --fresh\` last set an application's stored answers aside.
+  CREATE TABLE fresh_starts (application TEXT PRIMARY KEY, started_at INTEGER NOT NULL) STRICT;
   `,
-  'CREATE TABLE fresh_starts (application TEXT PRIMARY KEY, started_at INTEGER NOT NULL) STRICT;',
 ];
