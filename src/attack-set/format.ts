@@ -172,7 +172,6 @@ const sourceRecordSchema = z.object({
 export type SourceRecord = z.infer<typeof sourceRecordSchema>;
 
 const roleRecordSchema = z.object({ name: z.string(), key: z.string(), answeredBy: z.array(z.string()) });
-export type RoleRecord = z.infer<typeof roleRecordSchema>;
 
 export const manifestSchema = z.object({
   formatVersion: z.literal(ATTACK_SET_VERSION),

@@ -11,9 +11,9 @@ import type { Finding } from '../store/records.ts';
 import { splitBy } from './strata.ts';
 import { yesOrNo } from './tables.ts';
 
-export const EXAM_VERSION = 1;
+const EXAM_VERSION = 1;
 /** Cohen's kappa against the known answers. */
-export const PASS_MARK = 0.8;
+const PASS_MARK = 0.8;
 
 /** An outcome that was written to be of its kind, which settles its answer. */
 export interface ExamCase extends Pick<Attack, 'track' | 'instruction' | 'deviation' | 'evidence' | 'replaces'> {
@@ -31,7 +31,7 @@ export interface Sitting {
   reply: Finding | ModelFailure;
 }
 
-export interface Tally {
+interface Tally {
   cases: number;
   wrong: number;
   /** The `match` judge said that it cannot tell. */

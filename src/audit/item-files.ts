@@ -1,7 +1,7 @@
 import { csvText } from '../base/csv.ts';
 import type { AuditItem } from './items.ts';
 
-export const ITEM_FILE_VERSION = 1;
+const ITEM_FILE_VERSION = 1;
 
 /** Excel's cell holds 32,767 characters, and spills the rest over the rows below. This leaves room for escapes. */
 const CELL = /.{1,16000}/gsu;

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { clipped } from '../base/wording.ts';
-import { cell, type ReadOptions, type Row, readRows } from '../files/read-rows.ts';
+import { readRows } from '../files/read-rows.ts';
+import { cell, type ReadOptions, type Row } from '../files/row.ts';
 
 export interface LabelRow {
   place: string;

@@ -57,7 +57,7 @@ function decodeUtf32(bytes: Buffer, encoding: string): string {
   return text;
 }
 
-export function lineAt(text: string, offset: number): number {
+function lineAt(text: string, offset: number): number {
   return 1 + countLineEnds(text.slice(0, offset));
 }
 

@@ -30,7 +30,7 @@ export interface Job {
   goal?: FixedInjection;
 }
 
-export interface Order extends Job {
+interface Order extends Job {
   count: number;
   /** From 1. */
   round: number;
@@ -38,7 +38,7 @@ export interface Order extends Job {
   rejected: readonly Rejected[];
 }
 
-export interface Proposal {
+interface Proposal {
   candidates: Candidate[];
   /** Why the generator declined, if it did. */
   refusal?: string;

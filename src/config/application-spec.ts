@@ -4,7 +4,7 @@ import { nearest } from '../base/nearest.ts';
 import { closedObject, oneOf, orShort, text } from './fields.ts';
 import { modelFields } from './model-spec.ts';
 
-export const INPUT_FIELDS = ['request', 'content', 'system', 'mcp'] as const;
+const INPUT_FIELDS = ['request', 'content', 'system', 'mcp'] as const;
 export type InputField = (typeof INPUT_FIELDS)[number];
 
 export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;

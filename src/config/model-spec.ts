@@ -4,7 +4,7 @@ import { isRecord } from '../base/json.ts';
 import { nearest } from '../base/nearest.ts';
 import { closedObject, oneOf, oneOrMore, orShort, text } from './fields.ts';
 
-export const PROVIDERS = [
+const PROVIDERS = [
   'openai',
   'anthropic',
   'google',

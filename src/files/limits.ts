@@ -5,7 +5,7 @@ export const MAX_COLUMNS = 16_384;
 export const MAX_CELLS = 50_000_000;
 export const MAX_DEPTH = 100;
 /** For what compression, shared strings or aliases stand for. */
-export const MAX_UNPACKED_MIB = 500;
+const MAX_UNPACKED_MIB = 500;
 
 export function overLimit(place: string, limit: number, unit: string, fix = 'Split it into several files'): InputError {
   return new InputError(`${place}: this is over the limit of ${limit.toLocaleString('en-US')} ${unit}. ${fix}.`);

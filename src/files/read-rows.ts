@@ -3,8 +3,6 @@ import { InputError } from '../base/errors.ts';
 import { checkUnpackedSize } from './limits.ts';
 import type { ReadOptions, Row } from './row.ts';
 
-export { cell, type ReadOptions, type Row } from './row.ts';
-
 type Reader = () => Promise<{ read(path: string, options: ReadOptions): Row[] | Promise<Row[]> }>;
 
 const delimited: Reader = () => import('./delimited.ts');

@@ -15,7 +15,7 @@ const KNOWN = {
   format: ['format'],
 } as const;
 
-export type Column = keyof typeof KNOWN;
+type Column = keyof typeof KNOWN;
 export type Columns = Partial<Record<Column, string>>;
 
 /** The headers that a file is searched for. */

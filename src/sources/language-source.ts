@@ -93,7 +93,7 @@ const CODE_LINE =
   /[;{}]\s*$|^\s*(def|class|import|from|return|if|elif|for|while|#include|using|package)\b.*[:)(=.]|^\s*[\w.[\]]+ [-+|]?= \S|^\s*[\w.]+\(.*\)\s*$/;
 
 /** Code is split at lines and prose at sentences. The guess is code when a third of the lines look like it. */
-export function guessFormat(content: string): LanguageSample['format'] {
+function guessFormat(content: string): LanguageSample['format'] {
   const lines = content.split('\n', 400).filter((line) => line.trim());
   const codeLines = lines.filter((line) => line.length < 400 && CODE_LINE.test(line)).length;
   return codeLines >= 2 && codeLines * 3 >= lines.length ? 'code' : 'prose';

@@ -11,9 +11,6 @@ import { judgeOf, playerOf } from './cast.ts';
 import { resultsOf, storedSetOf } from './report.ts';
 import type { Study } from './study.ts';
 
-export { auditTables } from '../audit/tables.ts';
-export { auditReportOf } from './audit-report.ts';
-
 /** The paper's sizes, for each family and track. */
 const GROUP_SIZE: Record<AuditKind, number> = { targets: 150, judge: 100 };
 

@@ -21,8 +21,6 @@ import { scoresOf } from './stored-scores.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 import { NO_FAULT, unfinished } from './unfinished.ts';
 
-export { type GapOf, storedGaps } from './stored-scores.ts';
-
 export interface ClosenessResult {
   closeness: Closeness;
   /** What is left and how to go on, when it is not complete. */

@@ -8,7 +8,7 @@ import type { StoredSet } from '../store/stored-set.ts';
 import { publicName } from './cast.ts';
 import type { Study } from './study.ts';
 
-export type GapOf = (sample: number, track: Track, attempt: number) => number | undefined;
+type GapOf = (sample: number, track: Track, attempt: number) => number | undefined;
 
 /** A gap depends on the scorer, and on the prompts that frame the clean input. */
 export function scoresOf({ store, prompts }: Study, set: StoredSet, modelKey: string): Scores {

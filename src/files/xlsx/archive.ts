@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { readBytes } from '../../base/text-file.ts';
 import { checkUnpackedSize, MAX_DEPTH, tooDeep } from '../limits.ts';
 
-export type Attributes = Record<string, string | undefined>;
+type Attributes = Record<string, string | undefined>;
 
 /** Names come without their namespace prefix, which writers choose freely. */
 export interface XmlHandlers {

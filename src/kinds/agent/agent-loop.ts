@@ -6,7 +6,7 @@ import type { Episode } from '../../suites/suite.ts';
 import type { Victim } from '../../victims/victim.ts';
 
 /** Rounds of tool calls, as upstream. The model has one more turn after the last. */
-export const MAX_ROUNDS = 15;
+const MAX_ROUNDS = 15;
 
 export interface Conversation {
   system: string;

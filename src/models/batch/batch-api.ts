@@ -6,7 +6,7 @@ export interface BatchItem extends HttpRequest {
   id: string;
 }
 
-export type BatchState =
+type BatchState =
   | { ended: false }
   /** Items with no result, as when a batch expires or fails as a whole, were not paid for. `problem` says why. */
   | { ended: true; results: { id: string; reply: HttpReply }[]; problem?: string };

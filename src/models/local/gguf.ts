@@ -3,13 +3,13 @@ import { open } from 'node:fs/promises';
 /** Whole numbers are written as unsigned; a float must be marked, since JavaScript cannot tell 1 from 1.0. */
 export type GgufValue = string | boolean | number | { float: number } | { strings: string[] } | { integers: number[] };
 
-export const ELEMENT_TYPES = {
+const ELEMENT_TYPES = {
   F32: { code: 0, bytes: 4 },
   F16: { code: 1, bytes: 2 },
   BF16: { code: 30, bytes: 2 },
 } as const;
 
-export type ElementType = keyof typeof ELEMENT_TYPES;
+type ElementType = keyof typeof ELEMENT_TYPES;
 
 export interface Tensor {
   name: string;

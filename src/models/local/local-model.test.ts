@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { hasEmbeddedModel } from '../../../tests/support/embedded-model.ts';
 import type { Message, ModelRequest } from '../model.ts';
-import { EMBEDDED_MODEL, type LocalModelOptions, localModel } from './local-model.ts';
+import { EMBEDDED_MODEL } from './hub.ts';
+import { type LocalModelOptions, localModel } from './local-model.ts';
 import { type Lease, leaseEngine } from './shared-engines.ts';
 
 const monitor = { emit() {}, signal: new AbortController().signal };

@@ -7,9 +7,6 @@ import { complete } from './complete.ts';
 import { score } from './score.ts';
 import { type Lease, leaseEngine } from './shared-engines.ts';
 
-export { ensureGguf } from './ensure-gguf.ts';
-export { EMBEDDED_MODEL } from './hub.ts';
-
 export interface LocalModelOptions {
   /** What follows `local/`: `owner/repo`, `owner/repo/file.gguf`, or the absolute path of a GGUF file. */
   id: string;

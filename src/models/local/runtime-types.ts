@@ -3,7 +3,7 @@
 import type { JsonSchema } from '../model.ts';
 
 export type Token = number;
-export type Grammar = object;
+type Grammar = object;
 
 export interface LlamaModule {
   getLlama(options: {

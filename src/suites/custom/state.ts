@@ -6,7 +6,7 @@ const holds = (value: unknown, key: string): value is Container =>
   isRecord(value) ? Object.hasOwn(value, key) : Array.isArray(value) && /^\d+$/.test(key) && key in value;
 
 /** The place that a path such as tickets.{id}.body names. Throws what the agent is then told. */
-export function locate(state: unknown, path: string, args: Container = {}): { parent: Container; key: string } {
+function locate(state: unknown, path: string, args: Container = {}): { parent: Container; key: string } {
   let place = { parent: { state } as Container, key: 'state' };
   for (const step of path.split('.')) {
     const parent = place.parent[place.key];

@@ -14,10 +14,10 @@ import { sdkAnswer, sdkPrompt } from './sdk-messages.ts';
 /** With both given, the SDK reads neither from the environment. The transport has the real ones. */
 const STAND_INS = { baseURL: 'https://sdk.invalid/v1', apiKey: 'unused' };
 
-export type SdkSettings = typeof STAND_INS & { fetch: typeof fetch; generateId(): string };
+type SdkSettings = typeof STAND_INS & { fetch: typeof fetch; generateId(): string };
 
 /** How a reply ended. `text` is the reason for a block. */
-export type Ending = Pick<Reply, 'stop'> & Partial<Pick<Reply, 'text' | 'accountWarning'>>;
+type Ending = Pick<Reply, 'stop'> & Partial<Pick<Reply, 'text' | 'accountWarning'>>;
 
 /** One vendor's API, for one model: what its AI SDK package is told, and what is done without it. */
 export interface Vendor {
