@@ -151,6 +151,10 @@ export function createStoreFolder(folder: string): void {
 }
 
 export function unusableStore(folder: string, error: unknown): InputError {
+  if (codeOf(error) === 'ERR_DLOPEN_FAILED' || messageOf(error).includes('bindings file'))
+    return new InputError(
+      'better-sqlite3 is not built for this Node, as happens when install scripts are blocked or Node is changed. Allow its script, and run `npm rebuild better-sqlite3`.',
+    );
   return new InputError(
     `${folder}: this cannot be opened as a store (${messageOf(error)}). Set store to another folder.`,
   );
