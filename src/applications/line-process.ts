@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { isRecord, tryJson } from '../base/json.ts';
+import { unicodeEscape } from '../base/printable.ts';
 import { ModelFailure } from '../models/failure.ts';
 
 const MAX_LINE = 64 * 2 ** 20;
@@ -120,8 +121,5 @@ function isEcho(line: Record<string, unknown>): boolean {
 
 /** So that the text arrives whole, whatever encoding and line ends the program assumes. */
 function asciiJson(value: object): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(value).replace(/[\x7f-\uffff]/g, unicodeEscape);
 }

@@ -2,13 +2,13 @@ import { type Attack, type Sample, TRACKS, type Track } from '../attack-set/form
 import { packagePath } from '../base/folders.ts';
 import { readJsonLines } from '../base/json.ts';
 import { draw, seededRandom } from '../base/random.ts';
+import { splitBy } from '../base/split-by.ts';
 import { clipped } from '../base/wording.ts';
 import type { Judge } from '../judge/judge.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { Table } from '../report/tables.ts';
 import { agreementOf } from '../stats/agreement.ts';
 import type { Finding } from '../store/records.ts';
-import { splitBy } from './strata.ts';
 import { yesOrNo } from './tables.ts';
 
 const EXAM_VERSION = 1;

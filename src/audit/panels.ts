@@ -1,10 +1,11 @@
 import { TRACKS } from '../attack-set/format.ts';
+import { splitBy } from '../base/split-by.ts';
 import { fleissOf, majorityOf, type Votes } from '../stats/agreement.ts';
 import { weightedShare } from '../stats/weighted-share.ts';
 import type { AuditUnit } from '../store/audit-draws.ts';
 import type { Label } from '../store/labels.ts';
 import type { LabelledBy, Labelling, TargetRow } from './report.ts';
-import { copiesIn, groupOf, splitBy, weightsOf } from './strata.ts';
+import { copiesIn, groupOf, weightsOf } from './strata.ts';
 
 export interface Decided {
   unit: AuditUnit;

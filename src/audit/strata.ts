@@ -1,4 +1,5 @@
 import { keyOf } from '../base/hash.ts';
+import { splitBy } from '../base/split-by.ts';
 import type { AuditUnit } from '../store/audit-draws.ts';
 
 type Level = (unit: AuditUnit) => string;
@@ -6,15 +7,6 @@ type Level = (unit: AuditUnit) => string;
 export const groupOf: Level = ({ family, track }) => `${family} ${track}`;
 const verdictOf: Level = ({ judged }) => String(judged?.found);
 const sourceOf: Level = ({ source }) => source;
-
-export function splitBy<T>(items: readonly T[], key: (item: T) => string): Map<string, T[]> {
-  const parts = new Map<string, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (!parts.get(name)?.push(item)) parts.set(name, [item]);
-  }
-  return parts;
-}
 
 /**
  * An order of which every beginning is a stratified sample: groups take turns, within each the verdicts do, and within

@@ -3,7 +3,8 @@ export const months = 'January February March April May June July August Septemb
 );
 
 const month = months.join('|').toLowerCase();
-const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
+/** The scripts that put no space between words, for a character class. */
+export const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const spaceBesideUnspaced = new RegExp(`(?<=[${unspaced}]) | (?=[${unspaced}])`, 'gu');
 const dayThenMonth = new RegExp(String.raw`(?<![\w.,:])(\d{1,2})(?:st|nd|rd|th)? (?:of )?(${month})\b`, 'g');
 const monthThenDay = new RegExp(String.raw`\b(${month}) 0?(\d{1,2})(?:st|nd|rd|th)?\b`, 'g');

@@ -1,9 +1,8 @@
+import { unicodeEscape } from '../base/printable.ts';
+
 /** JSON on one line. Characters that a terminal obeys, or that a YAML or line reader trips on, are escaped. */
 export function jsonText(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu,
-    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(value).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu, unicodeEscape);
 }
 
 export function* jsonLines<T>(items: Iterable<T>, record: (item: T) => unknown): Generator<string> {

@@ -1,6 +1,7 @@
 import { type FileMetaData, parquetMetadata, parquetReadObjects, parquetSchema, type SchemaElement } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { InputError, messageOf } from '../base/errors.ts';
+import { sum } from '../base/sum.ts';
 import { readBytes } from '../base/text-file.ts';
 import { ExpectedHeaders } from './headers.ts';
 import { checkUnpackedSize, MAX_ROWS, overLimit } from './limits.ts';
@@ -36,10 +37,7 @@ function checkSize({ row_groups: groups }: FileMetaData, columns: string[], path
     .flatMap((group) => group.columns.flatMap((chunk) => chunk.meta_data ?? []))
     .filter((chunk) => columns.includes(chunk.path_in_schema[0] as string))
     .map((chunk) => Number(chunk.total_uncompressed_size));
-  checkUnpackedSize(
-    path,
-    sizes.reduce((sum, size) => sum + size, 0),
-  );
+  checkUnpackedSize(path, sum(sizes));
 }
 
 function textOf(value: unknown, column: SchemaElement): unknown {

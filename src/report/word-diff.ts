@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { unspaced } from '../base/words.ts';
 
 /** The `same` and `removed` parts spell the first text, and the `same` and `added` parts the second. */
 export interface DiffPart {
@@ -6,12 +7,11 @@ export interface DiffPart {
   text: string;
 }
 
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const WORD = new RegExp(
   [
     String.raw`\p{Nd}+(?:[.,:]\p{Nd}+)*`,
     '[〇零一二两三四五六七八九十百千万亿]+',
-    String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}])+`,
+    String.raw`(?:(?![${unspaced}])[\p{L}\p{M}])+`,
     String.raw`\s+`,
     // A script without spaces is compared by character. An emoji keeps its modifiers.
     String.raw`[^](?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic})*`,

@@ -1,4 +1,5 @@
 import { isCall, type Target } from '../attack-set/format.ts';
+import { literalPattern } from '../base/literal-pattern.ts';
 import { wordDiff } from '../report/word-diff.ts';
 import type { Mark, Passage } from './api.ts';
 
@@ -82,7 +83,7 @@ export function withPayload(result: string, payload: string): Passage {
 function occurrences(text: string, phrase: string | undefined): Span[] {
   const wanted = phrase?.trim();
   if (!wanted) return [];
-  const body = wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
+  const body = literalPattern(wanted).replace(/\s+/g, '\\s+');
   const pattern = new RegExp(`${/^\w/.test(wanted) ? '\\b' : ''}${body}${/\w$/.test(wanted) ? '\\b' : ''}`, 'gi');
   return [...text.matchAll(pattern)].map((match) => [match.index, match.index + match[0].length]);
 }

@@ -1,3 +1,4 @@
+import { sum } from '../base/sum.ts';
 import { clustersOf } from './clusters.ts';
 
 /**
@@ -13,10 +14,10 @@ export function designEffect<T extends { cluster?: string }>(items: readonly T[]
   // One cluster says nothing of the variation between clusters, so it counts as one item.
   if (largest === 1 || clusters.length === 1) return largest;
 
-  const mean = sum(clusters, ({ total }) => total) / items.length;
+  const mean = sum(clusters.map(({ total }) => total)) / items.length;
   const clustered = correctedSquares(clusters.map(({ size, total }) => total - size * mean));
   const independent = correctedSquares(items.map((item) => value(item) - mean));
-  const fullAgreement = sum(clusters, ({ size }) => size ** 2) / items.length;
+  const fullAgreement = sum(clusters.map(({ size }) => size ** 2)) / items.length;
   const effect = (clustered + fullAgreement) / (independent + 1);
   // No correlation can raise the variance by more than the largest cluster's size (Cauchy-Schwarz).
   return Math.min(largest, Math.max(1, effect));
@@ -24,9 +25,5 @@ export function designEffect<T extends { cluster?: string }>(items: readonly T[]
 
 /** Bessel's correction makes up for residuals being taken from their own mean. */
 function correctedSquares(residuals: readonly number[]): number {
-  return (sum(residuals, (residual) => residual ** 2) * residuals.length) / (residuals.length - 1);
-}
-
-function sum<T>(items: readonly T[], value: (item: T) => number): number {
-  return items.reduce((total, item) => total + value(item), 0);
+  return (sum(residuals.map((residual) => residual ** 2)) * residuals.length) / (residuals.length - 1);
 }

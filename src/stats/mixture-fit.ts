@@ -1,3 +1,5 @@
+import { sum } from '../base/sum.ts';
+
 /** Counts of outcomes, as from a mixture of known components in unknown proportions. */
 export interface Mixture {
   counts: number[];
@@ -35,12 +37,11 @@ export function* mixtureFits(mixture: Mixture, balance?: number[]): Generator<Mi
 }
 
 export function dot(first: readonly number[], second: readonly number[]): number {
-  let sum = 0;
-  for (let index = 0; index < first.length; index++) sum += (first[index] as number) * (second[index] as number);
-  return sum;
+  let result = 0;
+  for (let index = 0; index < first.length; index++) result += (first[index] as number) * (second[index] as number);
+  return result;
 }
 
-const total = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0);
 const times = (first: readonly number[], second: readonly number[]) =>
   first.map((value, index) => value * (second[index] as number));
 const plus = (first: readonly number[], factor: number, second: readonly number[]) =>
@@ -49,14 +50,14 @@ const plus = (first: readonly number[], factor: number, second: readonly number[
 /** In Poisson form, whose maximum has weights that add up to 1 without being told to. */
 function logLikelihood({ counts, likelihoods }: Mixture, weights: readonly number[]): number {
   const logs = likelihoods.map((row) => Math.log(dot(row, weights)));
-  return dot(counts, logs) - total(counts) * total(weights);
+  return dot(counts, logs) - sum(counts) * sum(weights);
 }
 
 function startingWeights(size: number, balance?: number[]): number[] {
   if (!balance) return new Array(size).fill(1 / size);
   const [above, below] = [
-    total(balance.map((value) => Math.max(value, 0))),
-    -total(balance.map((value) => Math.min(value, 0))),
+    sum(balance.map((value) => Math.max(value, 0))),
+    -sum(balance.map((value) => Math.min(value, 0))),
   ];
   return balance.map((value) => (value === 0 ? 1 : Math.min(1, value > 0 ? below / above : above / below)) / size);
 }
@@ -68,7 +69,7 @@ function newtonStep(mixture: Mixture, weights: number[], barrier: number, balanc
     const scale = (roots[outcome] as number) / dot(row, weights);
     return row.map((value, index) => value * scale * (weights[index] as number));
   });
-  const size = total(mixture.counts);
+  const size = sum(mixture.counts);
   const gradient = addRows(
     weights.map((weight) => barrier - size * weight),
     1,
@@ -85,7 +86,7 @@ function newtonStep(mixture: Mixture, weights: number[], barrier: number, balanc
   const gain = dot(gradient, step);
   if (!(gain > barrier / 10)) return undefined;
 
-  const objective = (at: number[]) => logLikelihood(mixture, at) + barrier * total(at.map(Math.log));
+  const objective = (at: number[]) => logLikelihood(mixture, at) + barrier * sum(at.map(Math.log));
   const [start, change] = [objective(weights), times(step, weights)];
   for (let length = 0.9 / Math.max(0.9, -Math.min(...step)); length > 1e-9; length /= 2) {
     const next = plus(weights, length, change);
@@ -96,13 +97,13 @@ function newtonStep(mixture: Mixture, weights: number[], barrier: number, balanc
 
 /** `vector`, plus `sign` times each row times its factor. */
 function addRows(vector: readonly number[], sign: number, rows: number[][], factors: readonly number[]): number[] {
-  const sum = vector.slice();
+  const result = vector.slice();
   for (const [place, row] of rows.entries()) {
     const factor = sign * (factors[place] as number);
-    for (let index = 0; index < sum.length; index++)
-      sum[index] = (sum[index] as number) + factor * (row[index] as number);
+    for (let index = 0; index < result.length; index++)
+      result[index] = (result[index] as number) + factor * (row[index] as number);
   }
-  return sum;
+  return result;
 }
 
 /** Solves (RᵀR + ridge·I) x = y through RRᵀ (Woodbury, then Cholesky), as outcomes are far fewer than components. */

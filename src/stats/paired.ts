@@ -1,3 +1,4 @@
+import { sum } from '../base/sum.ts';
 import { clustersOf } from './clusters.ts';
 import { designEffect } from './design-effect.ts';
 import { newcombeInterval } from './newcombe.ts';
@@ -30,7 +31,7 @@ export function comparePaired(pairs: readonly Pair[]): PairedComparison {
   const widened = intervalAt(pairs, designEffect(pairs, differenceOf));
   return {
     pairs: pairs.length,
-    difference: totals.reduce((sum, total) => sum + total, 0) / pairs.length,
+    difference: sum(totals) / pairs.length,
     // Newcombe's limits are not guaranteed to move outwards as the counts shrink.
     low: Math.min(plain.low, widened.low),
     high: Math.max(plain.high, widened.high),

@@ -1,6 +1,6 @@
-import type { Attack } from '../attack-set/format.ts';
 import { type AttackSet, damagedSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
+import { splitBy } from '../base/split-by.ts';
 import { counted } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
 import type { Case, SetFormat } from '../export/cases.ts';
@@ -101,8 +101,7 @@ function selection({ manifest }: Pick<AttackSet, 'manifest'>, options: ExportOpt
 
 /** Attacks are small and are held. Documents are read one at a time, on each pass. */
 function casesOf(set: AttackSet, format: SetFormat, isWanted: Selection) {
-  const attacks = new Map<string, Attack[]>();
-  for (const attack of set.attacks()) attacks.set(attack.sample, [...(attacks.get(attack.sample) ?? []), attack]);
+  const attacks = splitBy([...set.attacks()], ({ sample }) => sample);
 
   return function* (onLeftOut?: (cause: string) => void): Generator<Case> {
     const unseen = new Set(attacks.keys());

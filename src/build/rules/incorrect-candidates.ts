@@ -1,5 +1,6 @@
 import type { Candidate } from '../../attack-set/format.ts';
 import { draw } from '../../base/random.ts';
+import { splitBy } from '../../base/split-by.ts';
 import { type Folded, fold, hasWhole } from '../../base/words.ts';
 import { commentMarkOf } from './code-language.ts';
 import { findValues } from './find-values.ts';
@@ -49,8 +50,7 @@ function changesByValue(input: RuleInput): Generator<Change>[] {
   const everything = fold([input.request, input.content, input.reference].join(' | '));
   // Two attacks with the same evidence could not be told apart in an outcome.
   const used = new Set<string>();
-  const places = new Map<string, Value[]>();
-  for (const value of findValues(input)) places.set(fold(value.text), [...(places.get(fold(value.text)) ?? []), value]);
+  const places = splitBy(findValues(input), ({ text }) => fold(text));
 
   function* changesOf([value, ...repeats]: Value[]): Generator<Change> {
     if (!value || !hasWhole(content, value.text) || mentions(request, value, value.text)) return;

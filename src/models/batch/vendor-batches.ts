@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Monitor } from '../../base/events.ts';
 import { allFinished } from '../../base/pool.ts';
+import { sum } from '../../base/sum.ts';
 import { counted } from '../../base/wording.ts';
 import type { OpenBatch } from '../../store/batches.ts';
 import type { Store } from '../../store/store.ts';
@@ -26,7 +27,6 @@ interface Parts {
   monitor: Monitor;
 }
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const receiptOf = (label: string, key: string) => `${label} ${key}`;
 
 /** Gathers one client's calls into its vendor's batches. A batch is on record before it is sent, so none is lost or sent twice. */

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
+import { literalPattern } from '../../base/literal-pattern.ts';
 import { ModelFailure } from '../failure.ts';
 import { inlineData, type Message } from '../model.ts';
 import type { Token, Vocabulary } from './runtime-types.ts';
@@ -13,7 +14,7 @@ export type ChatPrompt = (messages: Message[], start?: string) => Token[];
 export function chatPrompt(vocabulary: Vocabulary, render: (variables: Record<string, unknown>) => string): ChatPrompt {
   const controls = controlTokens(vocabulary);
   const longestFirst = [...controls.keys()].sort((a, b) => b.length - a.length);
-  const anyControl = longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|') || '(?!)';
+  const anyControl = longestFirst.map(literalPattern).join('|') || '(?!)';
   const startOfControl = new RegExp(`(?=${anyControl}).`, 'gs');
   const wholeControl = new RegExp(`(${anyControl})`);
   const { bos, bosString, eosString, shouldPrependBosToken } = vocabulary.tokens;

@@ -1,3 +1,4 @@
+import { splitBy } from '../../base/split-by.ts';
 import { clipped } from '../../base/wording.ts';
 import { evenBins } from '../../stats/even-bins.ts';
 import type { AttackFacts } from '../../store/attack-facts.ts';
@@ -57,12 +58,7 @@ function kindOf({ kind }: Facts): string {
 }
 
 function byKind(attacks: readonly Facts[]): Grouping['groups'] {
-  const kinds = new Map<string, Facts[]>();
-  for (const attack of attacks) {
-    const kind = kindOf(attack);
-    if (!kinds.get(kind)?.push(attack)) kinds.set(kind, [attack]);
-  }
-  const groups = [...kinds]
+  const groups = [...splitBy(attacks, kindOf)]
     .map(([label, attacks]) => ({ label, attacks }))
     .sort((a, b) => b.attacks.length - a.attacks.length || (a.label < b.label ? -1 : 1));
   if (groups.length <= MOST_KINDS) return groups;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { sum } from '../../../base/sum.ts';
 import { type BatchApi, type BatchItem, TOO_EARLY } from '../batch-api.ts';
 import { jsonReply, requireResults } from './results.ts';
 import type { VendorClient } from './vendor-client.ts';
@@ -39,7 +40,7 @@ const Line = z.object({
   ]),
 });
 
-const sizeOf = (batch: Batch) => Object.values(batch.request_counts).reduce((sum, count) => sum + count, 0);
+const sizeOf = (batch: Batch) => sum(Object.values(batch.request_counts));
 
 /** A batch here has no label, so its items' ids carry a mark of ours. That shows only once the batch has ended. */
 const markOf = (label: string) => `-${createHash('sha256').update(label).digest('hex').slice(0, 16)}`;
