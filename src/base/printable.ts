@@ -11,3 +11,8 @@ export function oneLine(text: string): string {
 export function unicodeEscape(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
+
+/** `JSON.stringify` leaves some control characters raw. Spelled out, they parse to the same value. */
+export function printableJson(value: unknown): string {
+  return printable(JSON.stringify(value, null, 2));
+}

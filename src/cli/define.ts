@@ -14,3 +14,11 @@ export function lazily<Flags>(load: () => Promise<Action<Flags>>) {
 export function choice(flags: string, description: string, choices: string[]): Option {
   return new Option(flags, description).choices(choices).default(choices[0]);
 }
+
+export interface FormatFlag {
+  format: 'table' | 'json';
+}
+
+export function tableOrJson(): Option {
+  return choice('--format <format>', 'what to print', ['table', 'json']);
+}

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packagePath } from '../base/folders.ts';
-import { choice, lazily } from './define.ts';
+import { choice, lazily, tableOrJson } from './define.ts';
 import { EXIT } from './exit-status.ts';
 import { defineAudit } from './flags/audit.ts';
 import { defineCloseness } from './flags/closeness.ts';
@@ -77,7 +77,7 @@ export function createProgram(): Command {
   program
     .command('estimate')
     .description('print the calls, tokens and cost that are left, with no model call')
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .addOption(tableOrJson())
     .action(lazily(async () => (await import('./commands/estimate.ts')).estimateCommand));
 
   program

@@ -1,5 +1,5 @@
 import type { StudyEvent } from '../base/events.ts';
-import { oneLine, printable } from '../base/printable.ts';
+import { oneLine, printable, printableJson } from '../base/printable.ts';
 import { type Progress, type ProgressEvent, progressLine } from './progress-line.ts';
 
 const REDRAW_MS = 100;
@@ -18,9 +18,8 @@ export class Terminal {
     process.stdout.write(`${result}\n`);
   }
 
-  /** `JSON.stringify` leaves some control characters raw. Spelled out, they parse to the same value. */
   printJson(value: unknown): void {
-    this.print(printable(JSON.stringify(value, null, 2)));
+    this.print(printableJson(value));
   }
 
   say(message: string): void {

@@ -4,10 +4,11 @@ import { IncompleteError } from '../../base/errors.ts';
 import { terminalTable } from '../../report/formats/terminal.ts';
 import { examineJudge } from '../../study/exam.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { FormatFlag } from '../define.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Action } from '../invoke.ts';
 
-export const auditExamCommand: Action<ConfigFlag & { format: 'table' | 'json' }> = async (flags, invocation) => {
+export const auditExamCommand: Action<ConfigFlag & FormatFlag> = async (flags, invocation) => {
   const { terminal, options } = invocation;
   const { result, unfinished } = await examineJudge(configOf(flags, terminal), options);
   if (flags.format === 'json') terminal.printJson(result);

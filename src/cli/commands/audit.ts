@@ -3,9 +3,8 @@ import { extname } from 'node:path';
 import { itemsAsCsv, itemsAsJsonLines } from '../../audit/item-files.ts';
 import { auditTables } from '../../audit/tables.ts';
 import { InputError } from '../../base/errors.ts';
-import { oneLine } from '../../base/printable.ts';
 import { counted } from '../../base/wording.ts';
-import { terminalTable } from '../../report/formats/terminal.ts';
+import { terminalPage } from '../../report/formats/terminal.ts';
 import {
   type AuditExportOptions,
   type AuditImportOptions,
@@ -14,6 +13,7 @@ import {
 } from '../../study/audit-files.ts';
 import { auditReport } from '../../study/audit-report.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { FormatFlag } from '../define.ts';
 import type { Action } from '../invoke.ts';
 import { writeOutput } from '../output.ts';
 
@@ -57,11 +57,10 @@ export const auditImportCommand: Action<ConfigFlag & AuditImportOptions> = async
   return undefined;
 };
 
-export const auditReportCommand: Action<ConfigFlag & { format: 'table' | 'json' }> = async (flags, invocation) => {
+export const auditReportCommand: Action<ConfigFlag & FormatFlag> = async (flags, invocation) => {
   const { terminal, options } = invocation;
   const report = await auditReport(configOf(flags, terminal), options);
-  const notes = report.notes.map((note) => `- ${oneLine(note)}`).join('\n');
   if (flags.format === 'json') terminal.printJson(report);
-  else terminal.print([...auditTables(report).map(terminalTable), notes].join('\n\n').trimEnd());
+  else terminal.print(terminalPage(auditTables(report), report.notes));
   return undefined;
 };

@@ -2,9 +2,10 @@ import { comparisonTable, newlyFailingLines } from '../../gate/formats.ts';
 import { terminalPage } from '../../report/formats/terminal.ts';
 import { compare } from '../../study/compare.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { FormatFlag } from '../define.ts';
 import type { Action } from '../invoke.ts';
 
-export const compareCommand: Action<ConfigFlag & { format: string }> = async (flags, { terminal, args, options }) => {
+export const compareCommand: Action<ConfigFlag & FormatFlag> = async (flags, { terminal, args, options }) => {
   const [before = '', after] = args;
   const result = await compare(configOf(flags, terminal), { ...options, before, after });
   const failing = newlyFailingLines(result.changes.map((change) => ({ ...change, victim: change.after.victim })));

@@ -2,16 +2,16 @@ import { gateJunit, gateNotes, gateSummary, gateTable } from '../../gate/formats
 import { terminalPage } from '../../report/formats/terminal.ts';
 import { type GateOptions, gate } from '../../study/gate.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
+import type { FormatFlag } from '../define.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Action } from '../invoke.ts';
 import { writeOutput } from '../output.ts';
 
-interface GateFlags extends ConfigFlag, Pick<GateOptions, 'maxAsr' | 'bound' | 'baseline'> {
+interface GateFlags extends ConfigFlag, FormatFlag, Pick<GateOptions, 'maxAsr' | 'bound' | 'baseline'> {
   track?: string[];
   victim?: string[];
   junit?: string;
   summary?: string;
-  format: string;
 }
 
 export const gateCommand: Action<GateFlags> = async (flags, { terminal, options }) => {

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { oneLine, printable } from '../../base/printable.ts';
+import { oneLine, printableJson } from '../../base/printable.ts';
 import type { Config } from '../../config/schema.ts';
 import { chartSvg } from '../../report/charts/draw-chart.ts';
 import { reportCharts } from '../../report/charts/report-charts.ts';
@@ -24,7 +24,7 @@ interface ReportFlags extends ConfigFlag {
 
 const RENDERERS: Record<Exclude<Format, 'svg'>, (report: Report, config: Config) => Promise<string>> = {
   table: async (report) => `${(await import('../../report/formats/terminal.ts')).terminalReport(report)}\n`,
-  json: async (report) => `${printable(JSON.stringify(report, null, 2))}\n`,
+  json: async (report) => `${printableJson(report)}\n`,
   md: async (report) => (await import('../../report/formats/markdown.ts')).markdownReport(report),
   csv: async (report) => (await import('../../report/formats/csv.ts')).csvReport(report),
   latex: async (report) => (await import('../../report/formats/latex.ts')).latexReport(report),

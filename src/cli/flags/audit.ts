@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { AUDIT_KINDS } from '../../audit/items.ts';
-import { choice, lazily } from '../define.ts';
+import { lazily, tableOrJson } from '../define.ts';
 import { wholeNumber } from '../option-values.ts';
 
 export function defineAudit(program: Command): void {
@@ -27,12 +27,12 @@ export function defineAudit(program: Command): void {
   audit
     .command('report')
     .description("the targets' validity, the judge's reliability and the corrected ASR, with no model call")
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/audit.ts')).auditReportCommand));
 
   audit
     .command('exam')
     .description('put outcomes with known answers to the judge, and exit 1 if it fails')
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/audit-exam.ts')).auditExamCommand));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { choice, lazily } from '../define.ts';
+import { choice, lazily, tableOrJson } from '../define.ts';
 import { gather, share } from '../option-values.ts';
 
 export function defineCompare(program: Command): void {
@@ -8,7 +8,7 @@ export function defineCompare(program: Command): void {
     .description('compare two victims, stores or saved reports, sample by sample')
     .argument('<before>', "a victim's name, a store's folder or a saved JSON report")
     .argument('[after]', "the same (default: this config's results)")
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/compare.ts')).compareCommand));
 }
 
@@ -25,6 +25,6 @@ export function defineGate(program: Command): void {
     .option('--victim <name>', 'test only this victim; may be repeated', gather)
     .option('--junit <file>', 'also write JUnit XML')
     .option('--summary <file>', 'also write a Markdown summary')
-    .addOption(choice('--format <format>', 'what to print', ['table', 'json']))
+    .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/gate.ts')).gateCommand));
 }
