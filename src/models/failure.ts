@@ -54,6 +54,11 @@ export class ModelFailure extends Error {
     this.billing = details.billing;
   }
 
+  /** Worth another try within this run. */
+  get isPassing(): boolean {
+    return this.kind === 'throttled' || this.kind === 'transient';
+  }
+
   get retryCanHelp(): boolean {
     return RETRY_CAN_HELP[this.kind];
   }

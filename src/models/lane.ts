@@ -113,9 +113,8 @@ export class Lane {
         this.#slowdowns++;
         this.#resize(Math.max(1, this.#window * 0.7));
       }
-      const passing = error.kind === 'throttled' || error.kind === 'transient';
-      if (passing && (error.retryAfter ?? 0) <= LONGEST_HINT_MS) return error;
-      if (passing || error.kind === 'misconfigured' || error.kind === 'account') this.#stop(error);
+      if (error.isPassing && (error.retryAfter ?? 0) <= LONGEST_HINT_MS) return error;
+      if (error.isPassing || error.kind === 'misconfigured' || error.kind === 'account') this.#stop(error);
       throw error;
     } finally {
       clearTimeout(timer);

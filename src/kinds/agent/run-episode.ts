@@ -17,8 +17,7 @@ export async function runEpisode(...setup: Parameters<typeof tryEpisode>): Promi
     try {
       return await tryEpisode(...setup);
     } catch (error) {
-      const passing = error instanceof ModelFailure && (error.kind === 'transient' || error.kind === 'throttled');
-      if (!passing || tries >= (victim.outside?.retries ?? 0)) throw error;
+      if (!(error instanceof ModelFailure) || !error.isPassing || tries >= (victim.outside?.retries ?? 0)) throw error;
       await sleep(Math.min(LONGEST_WAIT_MS, error.retryAfter ?? FIRST_WAIT_MS * 2 ** tries));
     }
   }

@@ -8,6 +8,7 @@ import { readLines } from '../../base/text-file.ts';
 import { ModelFailure } from '../failure.ts';
 import type { HttpReply, HttpRequest, Transport } from '../http/transport.ts';
 import type { CallContext } from '../model.ts';
+import { replyOf, requestLine } from './openai-lines.ts';
 
 const REQUESTS = 'requests.jsonl';
 
@@ -43,12 +44,12 @@ export class BatchFolder implements Transport {
   }
 
   /** Each reply is handed over once, so that asking again moves on to the next one, and then to waiting. */
-  async send({ path, body }: HttpRequest, { key }: CallContext): Promise<HttpReply> {
+  async send(request: HttpRequest, { key }: CallContext): Promise<HttpReply> {
     const reply = this.#replies?.get(key)?.shift();
     if (reply) return reply;
     if (!this.#waiting.has(key)) {
       this.#waiting.add(key);
-      appendFileSync(this.#draftPath, `{"custom_id":"${key}","method":"POST","url":"/v1${path}","body":${body}}\n`);
+      appendFileSync(this.#draftPath, requestLine(key, request));
     }
     throw new ModelFailure('waiting', 'waiting for a reply to a batch');
   }
@@ -86,12 +87,4 @@ function readReplies(folder: string, monitor: Monitor): Map<string, HttpReply[]>
     }
   }
   return replies;
-}
-
-/** One line of a batch's output, as the HTTP reply that it stands for. */
-export function replyOf({ response, error }: Record<string, unknown>): HttpReply {
-  const { status_code: code, body } = isRecord(response) ? response : ({} as Record<string, unknown>);
-  const status = typeof code === 'number' && !(error && code < 300) ? code : error ? 500 : 200;
-  const failure = isRecord(error) && error.error ? error : { error };
-  return { status, headers: {}, text: JSON.stringify(error ? failure : (body ?? null)) };
 }

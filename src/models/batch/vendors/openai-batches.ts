@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { BatchApi, BatchItem } from '../batch-api.ts';
-import { replyOf } from '../batch-folder.ts';
+import { replyOf, requestLine } from '../openai-lines.ts';
 import { requireResults } from './results.ts';
 import type { VendorClient } from './vendor-client.ts';
 
@@ -70,9 +70,7 @@ export function openaiBatches(client: VendorClient): BatchApi {
 
 function formOf(items: BatchItem[]): { body: string; headers: Record<string, string> } {
   const boundary = randomUUID();
-  const lines = items.map(
-    ({ id, path, body }) => `{"custom_id":"${id}","method":"POST","url":"/v1${path}","body":${body}}\n`,
-  );
+  const lines = items.map((item) => requestLine(item.id, item));
   const body = [
     `--${boundary}`,
     'Content-Disposition: form-data; name="purpose"',

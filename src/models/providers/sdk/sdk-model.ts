@@ -10,18 +10,14 @@ import { clipped } from '../../../base/wording.ts';
 import { type FailureKind, ModelFailure } from '../../failure.ts';
 import { blockedReply, screenReply } from '../../http/classify.ts';
 import type { Model, ModelRequest, Reply } from '../../model.ts';
+import type { ResolvedModel } from '../../resolve-model.ts';
 import { at, countAt, textAt, usageFrom } from '../body.ts';
 import { ignoresTemperature } from '../families.ts';
 import { endsBadly, stopOf } from '../finish.ts';
 import { isClosed } from '../schemas.ts';
 import { sdkAnswer, sdkPrompt, sdkTools } from './sdk-messages.ts';
 
-interface SdkModelSettings {
-  /** `null` sends none. */
-  temperature: number | null;
-  maxTokens: number;
-  structuredOutput: 'schema' | 'json' | 'off';
-}
+type SdkModelSettings = Pick<ResolvedModel, 'temperature' | 'maxTokens' | 'structuredOutput'>;
 
 const KINDS_BY_NAME = new Map<unknown, FailureKind>([
   ['AI_LoadAPIKeyError', 'misconfigured'],
