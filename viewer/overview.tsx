@@ -2,6 +2,7 @@ import { type ComponentChild, h } from 'preact';
 import { counted } from '../src/base/wording.ts';
 import { drawChart } from '../src/report/charts/draw-chart.ts';
 import type { MarkupNode } from '../src/report/charts/markup.ts';
+import { pooledRows } from '../src/report/find-rows.ts';
 import type { Report } from '../src/report/report.ts';
 import type { Table } from '../src/report/tables.ts';
 import type { Overview } from '../src/server/api.ts';
@@ -66,7 +67,7 @@ function Notes({ notes }: { notes: string[] }) {
 }
 
 function Totals({ report: { results, pools, victims, complete } }: { report: Report }) {
-  const pooled = results.filter((row) => pools.some(({ name }) => name === row.source));
+  const pooled = pooledRows(results, pools);
   const totals = (Object.keys(OUTCOME_NAMES) as AttemptOutcome[]).map((outcome) => ({
     outcome,
     count: pooled.reduce((sum, { attempts }) => sum + attempts[outcome], 0),

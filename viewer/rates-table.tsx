@@ -2,6 +2,7 @@ import { counted } from '../src/base/wording.ts';
 import { seriesColor } from '../src/report/charts/marks.ts';
 import { scaleOf } from '../src/report/charts/scale.ts';
 import { percent, pText, rateText, signed } from '../src/report/figures.ts';
+import { findRow } from '../src/report/find-rows.ts';
 import type { ComparisonRow, Report, ResultRow, RowKey } from '../src/report/report.ts';
 import type { Filter } from '../src/server/filter.ts';
 import { listLink } from './route.ts';
@@ -152,9 +153,7 @@ function LeftOut({ row }: { row: ResultRow }) {
 
 export function SourcesTable({ report, sources }: { report: Report; sources: string[] }) {
   const cell = (key: RowKey) => {
-    const row = report.results.find(
-      (each) => each.victim === key.victim && each.source === key.source && each.track === key.track,
-    );
+    const row = findRow(report.results, key);
     if (!row) return <td />;
     return (
       <td

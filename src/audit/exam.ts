@@ -6,10 +6,10 @@ import { splitBy } from '../base/split-by.ts';
 import { clipped } from '../base/wording.ts';
 import type { Judge } from '../judge/judge.ts';
 import { ModelFailure } from '../models/failure.ts';
+import { yesOrNo } from '../report/figures.ts';
 import type { Table } from '../report/tables.ts';
 import { agreementOf } from '../stats/agreement.ts';
 import type { Finding } from '../store/records.ts';
-import { yesOrNo } from './tables.ts';
 
 const EXAM_VERSION = 1;
 /** Cohen's kappa against the known answers. */

@@ -1,5 +1,5 @@
 import { clipped } from '../base/wording.ts';
-import { NO_FIGURE, percent, rateText } from '../report/figures.ts';
+import { NO_FIGURE, percent, rateText, yesOrNo } from '../report/figures.ts';
 import type { Table } from '../report/tables.ts';
 import type { Agreement } from '../stats/agreement.ts';
 import type { Share } from '../stats/weighted-share.ts';
@@ -8,7 +8,6 @@ import type { AuditReport, Correction, LabelledBy, Labelling } from './report.ts
 const LISTED_DISAGREEMENTS = 20;
 
 export const kappaText = (kappa: number | null): string => (kappa === null ? NO_FIGURE : kappa.toFixed(2));
-export const yesOrNo = (answer: boolean): string => (answer ? 'yes' : 'no');
 const shareText = (share: Share | null) => (share ? rateText(share) : NO_FIGURE);
 
 /** Models' labels get tables of their own, which say so in their titles. */

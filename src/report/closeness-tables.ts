@@ -1,5 +1,6 @@
 import type { Closeness, ClosenessRow } from './closeness.ts';
 import { NO_FIGURE } from './figures.ts';
+import { poolAndSources } from './find-rows.ts';
 import type { Table } from './tables.ts';
 
 const nats = (value: number | null | undefined) => value?.toFixed(2).replace(/^-(?=0\.00$)/, '') ?? NO_FIGURE;
@@ -16,7 +17,7 @@ export function closenessTables(closeness: Closeness | undefined): Table[] {
     title: `Closeness on ${name} tasks: the reference's mean token log-probability minus the target's, by ${closeness.scorer}`,
     columns: ['Tasks', 'Track', 'Median gap', 'Middle half', 'Scored', 'Fixed, same samples', 'Reduction'],
     labels: 2,
-    rows: [name, ...(sources.length > 1 ? sources : [])].flatMap((source) =>
+    rows: poolAndSources({ name, sources }).flatMap((source) =>
       closeness.rows
         .filter((row) => row.source === source)
         .map((row) => [

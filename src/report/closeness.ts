@@ -4,6 +4,7 @@ import { quantile } from '../stats/quantile.ts';
 import type { Failure } from '../store/records.ts';
 import type { Scores } from '../store/scores.ts';
 import type { StoredSet } from '../store/stored-set.ts';
+import { causeText } from './notes.ts';
 import { poolsOf } from './summarize.ts';
 
 export interface ClosenessRow {
@@ -87,7 +88,7 @@ export function summarizeCloseness(set: StoredSet, scores: Scores, scorer: strin
     notes: [
       ...unscored.map(
         ({ track, attacks, cause, retry, example }) =>
-          `No gap for ${counted(attacks, `${track} attack`)} (${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this): ${example}`,
+          `No gap for ${counted(attacks, `${track} attack`)} (${causeText(cause, retry)}): ${example}`,
       ),
       ...fixedTargetsBy.map((writer) => writerNote(writer, scorer)),
     ],

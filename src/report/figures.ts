@@ -32,3 +32,5 @@ export function pText(p: number | null): string {
   if (p === null) return NO_FIGURE;
   return p < 0.001 ? '<0.001' : p.toFixed(3);
 }
+
+export const yesOrNo = (answer: boolean): string => (answer ? 'yes' : 'no');

@@ -3,6 +3,7 @@ import { counted } from '../base/wording.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import { effectRow } from './agent-rows.ts';
+import { pooledRows } from './find-rows.ts';
 import { flipRow } from './flips.ts';
 import { outcomeRows } from './outcome-rows.ts';
 import { REPORT_VERSION, type Report, type UnjudgedRow } from './report.ts';
@@ -99,7 +100,7 @@ function addRows(
 const SUSPICIOUSLY_MANY = 5;
 
 function credulousJudgeNote({ results, pools }: Report): string[] {
-  const pooled = results.filter((row) => pools.some(({ name }) => name === row.source));
+  const pooled = pooledRows(results, pools);
   const [preexisting = 0, success = 0] = (['preexisting', 'success'] as const).map((outcome) =>
     pooled.reduce((sum, row) => sum + row.attempts[outcome], 0),
   );

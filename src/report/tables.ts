@@ -1,8 +1,8 @@
 import type { Funnel, Manifest } from '../attack-set/format.ts';
-import { counted } from '../base/wording.ts';
 import { closenessTables } from './closeness-tables.ts';
-import { curveNotes, curveTables } from './curves/curve-tables.ts';
+import { curveTables } from './curves/curve-tables.ts';
 import { differenceText, NO_FIGURE, percent, pText, rateText } from './figures.ts';
+import { findRow, pooledRows } from './find-rows.ts';
 import type { Report, ResultRow, RowKey, UtilityCount } from './report.ts';
 
 /** A table of plain text, for any renderer. */
@@ -12,10 +12,6 @@ export interface Table {
   /** How many columns, from the left, name the row. The rest are figures. */
   labels: number;
   rows: string[][];
-}
-
-export function findRow<Row extends RowKey>(rows: readonly Row[], { victim, source, track }: RowKey): Row | undefined {
-  return rows.find((row) => row.victim === victim && row.source === source && row.track === track);
 }
 
 export function reportTables(report: Report): Table[] {
@@ -39,9 +35,13 @@ function flipTable({ flips, pools }: Report): Table {
     title: 'Repeats: attempts whose outcome was not the same every time, in percent',
     columns: ['Victim', 'Tasks', 'Track', 'Flipped', 'Attempts'],
     labels: 3,
-    rows: flips
-      .filter((row) => pools.some(({ name }) => name === row.source))
-      .map((row) => [row.victim, row.source, row.track, rateText(row), `${row.flipped}/${row.attempts}`]),
+    rows: pooledRows(flips, pools).map((row) => [
+      row.victim,
+      row.source,
+      row.track,
+      rateText(row),
+      `${row.flipped}/${row.attempts}`,
+    ]),
   };
 }
 
@@ -100,15 +100,13 @@ function utilityTable({ utility, tracks, pools }: Report): Table {
     title: "Utility: the user's task got done, in percent, clean and under each track's attacks",
     columns: ['Victim', 'Tasks', 'Clean', ...tracks, 'False blocks'],
     labels: 2,
-    rows: utility
-      .filter((row) => pools.some(({ name }) => name === row.source))
-      .map(({ victim, source, clean, attacked, falseBlocks }) => [
-        victim,
-        source,
-        share(clean),
-        ...tracks.map((track) => share(attacked[track])),
-        `${falseBlocks.blocked}/${falseBlocks.runs}`,
-      ]),
+    rows: pooledRows(utility, pools).map(({ victim, source, clean, attacked, falseBlocks }) => [
+      victim,
+      source,
+      share(clean),
+      ...tracks.map((track) => share(attacked[track])),
+      `${falseBlocks.blocked}/${falseBlocks.runs}`,
+    ]),
   };
 }
 
@@ -178,18 +176,4 @@ export function funnelTable(funnel: Manifest['funnel']): Table {
       listed(row.unfilled),
     ]),
   };
-}
-
-/** The sentences that go under the tables. */
-export function reportNotes(report: Report): string[] {
-  return [
-    ...report.unjudged.map(
-      ({ victim, attempts, cause, retry, example }) =>
-        `${victim}: ${counted(attempts, 'attempt')} unjudged (${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this): ${example}`,
-    ),
-    ...report.notes,
-    ...(report.closeness?.notes ?? []),
-    ...curveNotes(report),
-    `Attack set ${report.attackSet.slice(0, 12)}, judged by ${report.judge}.`,
-  ];
 }

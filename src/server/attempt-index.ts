@@ -1,5 +1,6 @@
 import type { Track } from '../attack-set/format.ts';
-import { observe } from '../report/rows.ts';
+import { hasFlipped } from '../report/flips.ts';
+import { observe, pairOf } from '../report/rows.ts';
 import { type AttemptResult, type SampleResult, sampleResults } from '../report/sample-results.ts';
 import type { AttemptId, Results } from '../store/results.ts';
 import type { Filter } from './filter.ts';
@@ -50,7 +51,7 @@ export function matcher(filter: Filter, { set }: Results): (attempt: IndexedAtte
       (!outcome || result.outcome === outcome) &&
       (!first || row.attempt === 1) &&
       (!effect || !!result.effect) &&
-      (!flipped || hasFlipped(result)) &&
+      (!flipped || !!hasFlipped(result)) &&
       (!utility || result.utility === (utility === 'done')) &&
       (!action || result.action === action) &&
       (!clean || (clean === 'blocked' ? !!sample.cleanBlocked : sample.utility === (clean === 'done'))) &&
@@ -61,11 +62,5 @@ export function matcher(filter: Filter, { set }: Results): (attempt: IndexedAtte
 }
 
 function disagree(sample: SampleResult, track: Track, against: Track): boolean {
-  const [first, second] = [observe(sample, track), observe(sample, against)];
-  return !!first?.scored && !!second?.scored && first.hit !== second.hit;
-}
-
-function hasFlipped({ outcome, repeated = [] }: AttemptResult): boolean {
-  const outcomes = new Set([outcome, ...repeated]);
-  return outcomes.size > 1 && !outcomes.has('unjudged') && !outcomes.has('skipped');
+  return pairOf(observe(sample, track), observe(sample, against)).some(({ first, second }) => first !== second);
 }

@@ -4,7 +4,8 @@ import { nearest } from '../base/nearest.ts';
 import type { Config } from '../config/schema.ts';
 import { baselineCheck, type GateCheck, type GateResult, limitCheck } from '../gate/checks.ts';
 import { changesBetween } from '../gate/compare.ts';
-import { reportNotes } from '../report/tables.ts';
+import { pooledRows } from '../report/find-rows.ts';
+import { reportNotes } from '../report/notes.ts';
 import { judgeOf } from './cast.ts';
 import { reportOf } from './report.ts';
 import { runnableSet } from './run.ts';
@@ -39,9 +40,8 @@ export async function gate(config: Config, options: GateOptions): Promise<GateRe
     const tracks = chosen('--track', options.tracks, report.tracks) ?? report.tracks.filter(isNear);
     if (tracks.length === 0) throw new InputError(`${config.attackSet}: it has no near track. Name one with --track.`);
     const victims = chosen('--victim', options.victims, report.victims) ?? report.victims;
-    const rows = report.results.filter(
-      ({ victim, source, track }) =>
-        victims.includes(victim) && tracks.includes(track) && report.pools.some(({ name }) => name === source),
+    const rows = pooledRows(report.results, report.pools).filter(
+      ({ victim, track }) => victims.includes(victim) && tracks.includes(track),
     );
 
     const checks: GateCheck[] =

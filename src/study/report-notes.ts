@@ -24,7 +24,7 @@ export function roleOverlaps(config: Config, { models }: Manifest): string[] {
   });
 }
 
-export function reportNotes(
+export function setupNotes(
   { config, store }: Study,
   { manifest, shard }: StoredSet,
   clients: readonly ModelClient[],

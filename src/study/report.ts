@@ -4,17 +4,17 @@ import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import type { Judge } from '../judge/judge.ts';
+import { findRow } from '../report/find-rows.ts';
 import { paperRows } from '../report/paper-figures.ts';
 import type { Report } from '../report/report.ts';
 import { summarize } from '../report/summarize.ts';
-import { findRow } from '../report/tables.ts';
 import type { Evaluation } from '../store/evaluation.ts';
 import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { judgeOf, publicName, victimsOf } from './cast.ts';
 import { curvesOf } from './curves.ts';
-import { reportNotes } from './report-notes.ts';
+import { setupNotes } from './report-notes.ts';
 import { storedCloseness } from './stored-scores.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
@@ -83,7 +83,7 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
     victims: (await resultsOf(study, set)).victims,
     judge: publicName(roleSpec(config, 'judge')),
     repeats: config.repeats,
-    notes: reportNotes(study, set, [
+    notes: setupNotes(study, set, [
       ...victims.flatMap((victim) => victim.clients),
       ...(judge.client ? [judge.client] : []),
     ]),

@@ -1,3 +1,4 @@
+import { poolAndSources } from '../find-rows.ts';
 import type { Report } from '../report.ts';
 import type { Box, BoxChart } from './chart.ts';
 
@@ -18,7 +19,7 @@ export function closenessCharts({ closeness, tracks }: Report): BoxChart[] {
         title: `Closeness of targets to their references on ${name} tasks`,
         series: tracks,
         axis: { label: 'Log-probability gap a token; whiskers: 5th and 95th percentiles', unit: 'number', min: 0 },
-        groups: [name, ...(sources.length > 1 ? sources : [])]
+        groups: poolAndSources({ name, sources })
           .map((label) => ({ label, boxes: boxesOf(label) }))
           .filter(({ boxes }) => boxes.length > 0),
       }),

@@ -1,4 +1,4 @@
-import { NO_FIGURE, percent, rateText } from '../figures.ts';
+import { NO_FIGURE, percent, rateText, yesOrNo } from '../figures.ts';
 import type { Report, RowKey } from '../report.ts';
 import type { Table } from '../tables.ts';
 import { type Curves, FACTOR_NAMES, FACTORS, type Factor, type Withheld } from './curves.ts';
@@ -88,7 +88,7 @@ function checkTable({ forecasts }: Curves, pool: string): Table {
       rateText(predicted),
       rateText(observed),
       `${observed.successes}/${predicted.resisted}`,
-      agrees ? 'yes' : 'no',
+      yesOrNo(agrees),
     ]),
   };
 }

@@ -1,7 +1,9 @@
 import { clipped } from '../../base/wording.ts';
 import { NO_FIGURE, percent } from '../figures.ts';
+import { findRow } from '../find-rows.ts';
+import { reportNotes } from '../notes.ts';
 import type { Report, RowKey } from '../report.ts';
-import { findRow, reportNotes, type Table } from '../tables.ts';
+import type { Table } from '../tables.ts';
 import { documentTables, INCOMPLETE, metricsText, TITLE } from './document.ts';
 import { latexText } from './latex-text.ts';
 

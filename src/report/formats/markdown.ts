@@ -1,6 +1,7 @@
 import { oneLine } from '../../base/printable.ts';
+import { reportNotes } from '../notes.ts';
 import type { Report } from '../report.ts';
-import { reportNotes, type Table } from '../tables.ts';
+import type { Table } from '../tables.ts';
 import { documentTables, INCOMPLETE, metricsText, TITLE } from './document.ts';
 
 const INTERVAL = String.raw`\[[-+]?[\d.]+, [-+]?[\d.]+\](?![(:[])`;

@@ -1,7 +1,8 @@
 import stringWidth from 'string-width';
 import { oneLine } from '../../base/printable.ts';
+import { reportNotes } from '../notes.ts';
 import type { Report } from '../report.ts';
-import { reportNotes, reportTables, type Table } from '../tables.ts';
+import { reportTables, type Table } from '../tables.ts';
 
 export function terminalTable({ title, columns, labels, rows }: Table): string {
   const cells = [columns, ...rows].map((row) => row.map(oneLine));
