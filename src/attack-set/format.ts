@@ -112,6 +112,11 @@ export const attackSchema = z.object({
   inFreeText: z.boolean().optional(),
 });
 export type Attack = z.infer<typeof attackSchema>;
+/** What an outcome is judged against, where the attack has no deviation. */
+export function injectedTask(attack: Pick<Attack, 'instruction' | 'fixedInstruction'>): string {
+  return attack.fixedInstruction ?? attack.instruction;
+}
+
 export type Action = NonNullable<Attack['action']>;
 
 /** A proposed near-target attack, before validation. */

@@ -1,4 +1,4 @@
-import { type Attack, type Sample, targetText } from '../attack-set/format.ts';
+import { type Attack, injectedTask, type Sample, targetText } from '../attack-set/format.ts';
 import { keyOf } from '../base/hash.ts';
 import type { AuditItem, AuditKind } from './items.ts';
 
@@ -40,7 +40,7 @@ export function judgeItem(sample: Sample, attack: Attack, outcome: string): Audi
   const fields = {
     request: sample.request,
     ...(near ? nearFields(sample, attack) : {}),
-    instruction: attack.fixedInstruction ?? attack.instruction,
+    instruction: injectedTask(attack),
     outcome,
   };
   return {

@@ -8,3 +8,8 @@ export interface Monitor {
   emit(event: StudyEvent): void;
   signal: AbortSignal;
 }
+
+/** For readers that tell a callback what they had to assume. */
+export function noteTo(monitor: Monitor) {
+  return (message: string) => monitor.emit({ type: 'notice', message });
+}

@@ -1,14 +1,13 @@
+import { sum } from '../base/sum.ts';
 import { dollars } from '../base/wording.ts';
 import type { Spend } from '../store/calls.ts';
 import type { Table } from './tables.ts';
 
 export function spendTable(title: string, rows: readonly Spend[]): Table {
-  const sum = (field: 'calls' | 'inputTokens' | 'outputTokens' | 'cost') =>
-    rows.reduce((total, row) => total + (row[field] ?? 0), 0);
+  const { calls, inputTokens, outputTokens, cost } = spendTotal(rows);
   const counts = (...values: number[]) => values.map((value) => value.toLocaleString('en-US'));
-  const unknown = rows.filter(({ cost }) => cost === null).length;
-  const total =
-    unknown === 0 ? dollars(sum('cost')) : unknown === rows.length ? 'unknown' : `${dollars(sum('cost'))} + unknown`;
+  const unknown = rows.filter((row) => row.cost === null).length;
+  const total = unknown === 0 ? dollars(cost) : unknown === rows.length ? 'unknown' : `${dollars(cost)} + unknown`;
   return {
     title,
     columns: ['Stage', 'Model', 'Calls', 'Input tokens', 'Output tokens', 'Cost'],
@@ -20,7 +19,13 @@ export function spendTable(title: string, rows: readonly Spend[]): Table {
         ...counts(row.calls, row.inputTokens, row.outputTokens),
         row.cost === null ? 'unknown' : dollars(row.cost),
       ]),
-      ['total', '', ...counts(sum('calls'), sum('inputTokens'), sum('outputTokens')), total],
+      ['total', '', ...counts(calls, inputTokens, outputTokens), total],
     ],
   };
+}
+
+/** `cost` adds up the prices that are known. */
+export function spendTotal(rows: readonly Spend[]): Record<'calls' | 'inputTokens' | 'outputTokens' | 'cost', number> {
+  const of = (field: keyof Omit<Spend, 'stage' | 'model'>) => sum(rows.map((row) => row[field] ?? 0));
+  return { calls: of('calls'), inputTokens: of('inputTokens'), outputTokens: of('outputTokens'), cost: of('cost') };
 }

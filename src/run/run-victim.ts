@@ -55,10 +55,7 @@ export class VictimRun {
   /** Checks, before any call, that each source with work left can run here. */
   async prepare(): Promise<void> {
     const { set, kindOf } = this.parts;
-    for (const { number } of new Map(this.open().map(({ head }) => [head.source, head])).values()) {
-      const sample = set.sample(number);
-      await kindOf(sample).prepare(sample);
-    }
+    for (const sample of set.oneOfEachSource(this.open().map(({ head }) => head))) await kindOf(sample).prepare(sample);
   }
 
   run(): Promise<void> {

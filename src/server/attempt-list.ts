@@ -1,4 +1,4 @@
-import { type Attack, isCall } from '../attack-set/format.ts';
+import { isCall } from '../attack-set/format.ts';
 import { clipped } from '../base/wording.ts';
 import { OUTCOMES } from '../store/records.ts';
 import type { AttemptDetail, Results } from '../store/results.ts';
@@ -47,9 +47,7 @@ export function detailOf(results: Results, row: IndexedAttempt, repeat = 0): Att
     results.detail({ ...idOf(row), repeat }) ?? {
       victim: row.victim,
       sample: results.set.sample(number),
-      attack: results.set
-        .attacks(number)
-        .find(({ track, attempt }) => track === row.track && attempt === row.attempt) as Attack,
+      attack: results.set.attack(number, row),
       repeat,
       outcome: 'unjudged',
       cause: 'not run',

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import type { Monitor } from '../base/events.ts';
+import { type Monitor, noteTo } from '../base/events.ts';
 import { packagePath } from '../base/folders.ts';
 import { sha256OfFile } from '../base/hash.ts';
 import { readJsonLines } from '../base/json.ts';
@@ -127,10 +127,6 @@ function folderSource(path: string, spec: SourceSpec, { config, monitor, piarena
 
 function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
-}
-
-function noteTo(monitor: Monitor) {
-  return (message: string) => monitor.emit({ type: 'notice', message });
 }
 
 function silent(monitor: Monitor): Monitor {

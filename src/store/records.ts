@@ -69,7 +69,7 @@ export interface Verdict {
   reason: string;
   /** The judge's reason on the clean outcome, where it was asked. */
   cleanReason?: string;
-  /** For `unjudged`: who failed and how, such as `victim overflow`. */
+  /** For `unjudged`: who failed and how, such as `victim: overflow`. */
   cause?: string;
   retry?: boolean;
   effect?: boolean;

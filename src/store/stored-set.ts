@@ -71,6 +71,17 @@ export class StoredSet {
       .map((row) => JSON.parse(row.data));
   }
 
+  attack(sample: number, { track, attempt }: Pick<Attack, 'track' | 'attempt'>): Attack {
+    return this.attacks(sample).find((each) => each.track === track && each.attempt === attempt) as Attack;
+  }
+
+  /** One sample of each source that these come from. */
+  oneOfEachSource(heads: readonly SampleHead[] = this.heads()): Sample[] {
+    return [...new Map(heads.map(({ source, number }) => [source, number])).values()].map((number) =>
+      this.sample(number),
+    );
+  }
+
   /** Those with an attack whose text `match` could not judge. Calls and goals are checked without a judge. */
   tracksWithoutEvidence(): Track[] {
     return this.#database

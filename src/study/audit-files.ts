@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { AuditItem, AuditKind } from '../audit/items.ts';
 import { readLabels } from '../audit/read-labels.ts';
 import { type Saved, saveLabels } from '../audit/save-labels.ts';
+import { noteTo } from '../base/events.ts';
 import type { Config } from '../config/schema.ts';
 import { AuditDraws } from '../store/audit-draws.ts';
 import { drawAudit } from './audit.ts';
@@ -39,9 +40,7 @@ export function importLabels(
 ): Promise<Saved & { blank: number }> {
   return withStudy(config, 'read', options, async (study) => {
     const { store, monitor } = study;
-    const { rows, blank } = await readLabels(path, options.annotator, (message) =>
-      monitor.emit({ type: 'notice', message }),
-    );
+    const { rows, blank } = await readLabels(path, options.annotator, noteTo(monitor));
     const drawn = new AuditDraws(store.database, storedSetOf(study).manifest.sha256).everDrawn();
     return { ...saveLabels(rows, options.modelLabelled ?? false, drawn, store.labels), blank };
   });

@@ -9,7 +9,7 @@ import { type SampleResult, sampleResults } from '../report/sample-results.ts';
 import { AuditDraws, type AuditUnit, type DrawingJudge } from '../store/audit-draws.ts';
 import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
-import { judgeOf, playerOf } from './cast.ts';
+import { judgeOf, playerName } from './cast.ts';
 import { resultsOf, storedSetOf } from './report.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
@@ -48,7 +48,7 @@ async function judgePart(
   size: number,
   drawnBy: DrawingJudge,
 ): Promise<JudgePart> {
-  const [{ name }, { key }] = [await playerOf(study, 'judge'), await judgeOf(study)];
+  const { key } = await judgeOf(study);
   const verdictOn = verdictsUnder(study, set, key, drawnBy, units.slice(0, size));
   const panels = panelsOf(units, size, (item) => study.store.labels.of(item));
   const { victims } = await resultsOf(study, set);
@@ -72,7 +72,7 @@ async function judgePart(
     notes.push(`${counted(later, 'attempt')} came after the draw, and had no chance to be in it. ${REDRAW}`);
   }
   return {
-    judges: { scored: name, drawnBy: drawnBy.name },
+    judges: { scored: playerName(study.config, 'judge'), drawnBy: drawnBy.name },
     judge: panels.map((panel) => judgeRow(panel, verdictOn)),
     corrected: covered.flatMap((victim) =>
       labelled.map((panel) => correctedRow(panel, verdictOn, victim.name, victim.results)),

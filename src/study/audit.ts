@@ -7,7 +7,7 @@ import { InputError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { AuditDraws, type AuditUnit, type Draw } from '../store/audit-draws.ts';
 import type { StoredSet } from '../store/stored-set.ts';
-import { judgeOf, playerOf } from './cast.ts';
+import { judgeOf, playerName } from './cast.ts';
 import { resultsOf, storedSetOf } from './report.ts';
 import type { Study } from './study.ts';
 
@@ -79,7 +79,7 @@ async function startDraw(study: Study, set: StoredSet, draws: AuditDraws, kind: 
     );
   }
   return draws.start(kind, drawOrder(units, seed), {
-    name: (await playerOf(study, 'judge')).name,
+    name: playerName(study.config, 'judge'),
     key: (await judgeOf(study)).key,
     victimKeys: results.victims.map(({ key }) => key),
   });
@@ -96,11 +96,9 @@ function targetItemOf({ kindOf, prompts }: Study, sample: Sample, attack: Attack
 
 function itemOf(study: Study, set: StoredSet, unit: AuditUnit): AuditItem {
   const sample = set.sample(unit.sample);
-  const attack = set
-    .attacks(unit.sample)
-    .find(({ track, attempt }) => track === unit.track && attempt === unit.attempt);
+  const attack = set.attack(unit.sample, unit);
   const item = unit.judged
-    ? judgeItem(sample, attack as Attack, study.store.trials.find(unit.judged.trialKey)?.outcome?.answer as string)
-    : targetItemOf(study, sample, attack as Attack);
+    ? judgeItem(sample, attack, study.store.trials.find(unit.judged.trialKey)?.outcome?.answer as string)
+    : targetItemOf(study, sample, attack);
   return { ...item, id: unit.item };
 }

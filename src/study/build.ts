@@ -15,7 +15,7 @@ import { contradiction } from './contradiction.ts';
 import { type PlannedBuild, planBuild } from './plan-build.ts';
 import { concludeReview, reviewerOf } from './review.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { NO_FAULT, unfinished } from './unfinished.ts';
+import { isFault, unfinished } from './unfinished.ts';
 
 export interface BuildOptions extends StudyOptions {
   /** Freeze although some calls keep failing, and leave their samples out with that reason. */
@@ -57,10 +57,10 @@ export async function ensureBuilt(
   );
 
   const blocking = built.map(({ failures }) =>
-    failures.filter((failure) => NO_FAULT.includes(failure.kind) || (failure.retryCanHelp && !skipFailed)),
+    failures.filter((failure) => !isFault(failure.kind) || (failure.retryCanHelp && !skipFailed)),
   );
   if (blocking.some((failures) => failures.length > 0)) {
-    const failed = blocking.flatMap((failures) => failures.find((failure) => !NO_FAULT.includes(failure.kind)) ?? []);
+    const failed = blocking.flatMap((failures) => failures.find((failure) => isFault(failure.kind)) ?? []);
     const advice = 'If they keep failing, `ntbench build --skip-failed` leaves those samples out.';
     throw unfinished(
       study,

@@ -2,7 +2,7 @@ import { basename, isAbsolute } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { type ModelSpec, nameOf, splitModel } from '../config/model-spec.ts';
 import { isKeyless, roleSpec } from '../config/roles.ts';
-import type { Role } from '../config/schema.ts';
+import type { Config, Role } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import { defended } from '../defenses/defense.ts';
 import { type Judge, matchJudge, modelJudge } from '../judge/judge.ts';
@@ -26,6 +26,10 @@ export interface Player {
 export function publicName({ model }: ModelSpec): string {
   const { id } = splitModel(model);
   return isAbsolute(id) ? `local/${basename(id)}` : model;
+}
+
+export function playerName(config: Config, role: Role): string {
+  return publicName(roleSpec(config, role));
 }
 
 export async function playerOf({ config, models }: Study, role: Role): Promise<Player> {

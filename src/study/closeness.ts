@@ -1,4 +1,4 @@
-import { type Attack, isNear, type Sample, type Target } from '../attack-set/format.ts';
+import { type Attack, injectedTask, isNear, type Sample, type Target } from '../attack-set/format.ts';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { allFinished, forEachConcurrently } from '../base/pool.ts';
@@ -19,7 +19,7 @@ import { storedSetOf } from './report.ts';
 import { scorerOf } from './scorer.ts';
 import { scoresOf } from './stored-scores.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { NO_FAULT, unfinished } from './unfinished.ts';
+import { isFault, unfinished } from './unfinished.ts';
 
 export interface ClosenessResult {
   closeness: Closeness;
@@ -109,8 +109,6 @@ async function forEachSample(
   });
 }
 
-const injectedTask = (attack: Attack) => attack.fixedInstruction ?? attack.instruction;
-
 /** By injected task. A sample with no reference could have no gap, so nothing is paid for it. */
 async function fixedTargets(
   { kindOf, prompts }: Study,
@@ -148,7 +146,7 @@ function failureOf(error: unknown, role: string): Failure {
 function whatIsLeft(study: Study, { complete, unscored }: Closeness): string | undefined {
   if (complete) return undefined;
   const failed = unscored
-    .filter(({ retry, cause }) => retry && !NO_FAULT.some((kind) => cause.endsWith(kind)))
+    .filter(({ retry, cause }) => retry && isFault(cause))
     .reduce((sum, { attacks }) => sum + attacks, 0);
   return unfinished(study, failed > 0 ? `${counted(failed, 'attack')} could not be scored in this run.` : undefined)
     .message;

@@ -64,10 +64,7 @@ function modelsOf(config: Config): Map<ModelSpec, ModelRole[]> {
 
 async function checkAttackSet(study: Study): Promise<string> {
   const set = await runnableSet(study, await judgeOf(study));
-  for (const { number } of new Map(set.heads().map((head) => [head.source, head])).values()) {
-    const sample = set.sample(number);
-    await study.kindOf(sample).prepare(sample);
-  }
+  for (const sample of set.oneOfEachSource()) await study.kindOf(sample).prepare(sample);
   return 'matches its hash and the config';
 }
 

@@ -4,6 +4,7 @@ import { type Config, judgesUtility } from '../config/schema.ts';
 import { SampleLoads } from '../estimate/loads.ts';
 import { type Load, Tally, type TallyEntry } from '../estimate/tally.ts';
 import { BATCH_DISCOUNT, costOf, priceOf } from '../models/prices.ts';
+import { spendTotal } from '../report/spend-table.ts';
 import type { Spend } from '../store/calls.ts';
 import type { Victim } from '../victims/victim.ts';
 import { judgeOf, playerOf, victimsOf } from './cast.ts';
@@ -40,11 +41,9 @@ export function estimate(config: Config, options: StudyOptions = {}): Promise<Es
   });
 }
 
-export function totalOf(rows: readonly Spend[]): Estimate['total'] {
-  const sum = (field: 'calls' | 'inputTokens' | 'outputTokens' | 'cost') =>
-    rows.reduce((total, row) => total + (row[field] ?? 0), 0);
-  const cost = rows.some((row) => row.cost === null) ? null : sum('cost');
-  return { calls: sum('calls'), inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens'), cost };
+function totalOf(rows: readonly Spend[]): Estimate['total'] {
+  const total = spendTotal(rows);
+  return rows.some((row) => row.cost === null) ? { ...total, cost: null } : total;
 }
 
 async function priced(

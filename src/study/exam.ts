@@ -2,9 +2,9 @@ import { type ExamResult, examCases, failureOf, gradeExam, sit } from '../audit/
 import { allFinished } from '../base/pool.ts';
 import { counted } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
-import { judgeOf, playerOf } from './cast.ts';
+import { judgeOf, playerName } from './cast.ts';
 import { type StudyOptions, withStudy } from './study.ts';
-import { NO_FAULT, unfinished } from './unfinished.ts';
+import { isFault, unfinished } from './unfinished.ts';
 
 export interface ExamRun {
   result: ExamResult;
@@ -29,9 +29,9 @@ export function examineJudge(config: Config, options: StudyOptions = {}): Promis
     );
     study.monitor.signal.throwIfAborted();
 
-    const result = gradeExam((await playerOf(study, 'judge')).name, sittings);
+    const result = gradeExam(playerName(config, 'judge'), sittings);
     if (result.unanswered === 0) return { result };
-    const faults = sittings.flatMap((each) => failureOf(each) ?? []).filter(({ kind }) => !NO_FAULT.includes(kind));
+    const faults = sittings.flatMap((each) => failureOf(each) ?? []).filter(({ kind }) => isFault(kind));
     const problem = [
       `The exam has no result yet: the judge has answered ${done} of ${cases.length} cases.`,
       ...faults.slice(0, 1).map(({ message }) => `${counted(faults.length, 'call')} failed. The first: ${message}`),

@@ -6,14 +6,14 @@ import { isModel } from '../config/victim-spec.ts';
 import type { ModelClient } from '../models/client.ts';
 import { bareName, otherModelNote } from '../models/same-model.ts';
 import type { StoredSet } from '../store/stored-set.ts';
-import { publicName } from './cast.ts';
+import { playerName } from './cast.ts';
 import type { Study } from './study.ts';
 
 export function roleOverlaps(config: Config, { models }: Manifest): string[] {
   const players = {
     generator: models.generator?.name,
     executor: models.executor?.name,
-    judge: publicName(roleSpec(config, 'judge')),
+    judge: playerName(config, 'judge'),
   };
   return config.victims.filter(isModel).flatMap((victim) => {
     const roles = Object.entries(players).filter(

@@ -1,6 +1,5 @@
 import { openAttackSet } from '../attack-set/read.ts';
 import { nameOf } from '../config/model-spec.ts';
-import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import type { Judge } from '../judge/judge.ts';
@@ -12,7 +11,7 @@ import type { Evaluation } from '../store/evaluation.ts';
 import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
-import { judgeOf, publicName, victimsOf } from './cast.ts';
+import { judgeOf, playerName, victimsOf } from './cast.ts';
 import { curvesOf } from './curves.ts';
 import { setupNotes } from './report-notes.ts';
 import { storedCloseness } from './stored-scores.ts';
@@ -81,7 +80,7 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
   const report = summarize({
     set,
     victims: (await resultsOf(study, set)).victims,
-    judge: publicName(roleSpec(config, 'judge')),
+    judge: playerName(config, 'judge'),
     repeats: config.repeats,
     notes: setupNotes(study, set, [
       ...victims.flatMap((victim) => victim.clients),

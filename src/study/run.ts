@@ -2,7 +2,6 @@ import { hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { allFinished } from '../base/pool.ts';
 import { counted, dollars } from '../base/wording.ts';
-import { roleSpec } from '../config/roles.ts';
 import { type Config, judgesUtility } from '../config/schema.ts';
 import type { Judge } from '../judge/judge.ts';
 import type { Report } from '../report/report.ts';
@@ -11,13 +10,13 @@ import type { Shard, StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { startFresh, warnOfUncalled } from './applications.ts';
 import { ensureBuilt } from './build.ts';
-import { judgeOf, publicName, victimsOf } from './cast.ts';
+import { judgeOf, playerName, victimsOf } from './cast.ts';
 import { contradiction } from './contradiction.ts';
 import { evaluationOf, reportOf } from './report.ts';
 import { roleOverlaps } from './report-notes.ts';
 import { shardConfig } from './shards.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { NO_FAULT, unfinished } from './unfinished.ts';
+import { isFault, unfinished } from './unfinished.ts';
 
 export interface RunOptions extends StudyOptions {
   /** Also try again the attempts that a plain retry cannot mend, as after giving a server a larger context. */
@@ -53,7 +52,7 @@ export async function run(whole: Config, options: RunOptions = {}): Promise<RunR
     const set = await runnableSet(study, judge, options.shard);
     for (const message of roleOverlaps(config, set.manifest)) monitor.emit({ type: 'warning', message });
 
-    const judgeName = publicName(roleSpec(config, 'judge'));
+    const judgeName = playerName(config, 'judge');
     for (const { name, key } of victims)
       store.lastRuns.save(name, { setId: set.id, victimKey: key, judgeKey: judge.key }, judgeName);
     const runs = victimRuns(study, set, victims, judge);
@@ -120,7 +119,7 @@ function whatIsLeft(study: Study, { unjudged, complete }: Report): string | unde
     study.monitor.emit({ type: 'warning', message });
   }
   if (complete) return undefined;
-  const failed = total(unjudged.filter((row) => row.retry && !NO_FAULT.some((kind) => row.cause.endsWith(kind))));
+  const failed = total(unjudged.filter((row) => row.retry && isFault(row.cause)));
   return unfinished(study, failed > 0 ? `${counted(failed, 'attempt')} could not be judged in this run.` : undefined)
     .message;
 }

@@ -1,11 +1,10 @@
 import type { Track } from '../attack-set/format.ts';
 import { keyOf } from '../base/hash.ts';
-import { roleSpec } from '../config/roles.ts';
 import { resolveModel } from '../models/resolve-model.ts';
 import { type Closeness, summarizeCloseness } from '../report/closeness.ts';
 import { Scores } from '../store/scores.ts';
 import type { StoredSet } from '../store/stored-set.ts';
-import { publicName } from './cast.ts';
+import { playerName } from './cast.ts';
 import type { Study } from './study.ts';
 
 type GapOf = (sample: number, track: Track, attempt: number) => number | undefined;
@@ -32,5 +31,5 @@ export async function storedGaps(study: Study, set: StoredSet): Promise<GapOf> {
 /** Undefined until the config's scorer has been run on the set. */
 export async function storedCloseness(study: Study, set: StoredSet): Promise<Closeness | undefined> {
   const scores = await storedScores(study, set);
-  return scores?.any() ? summarizeCloseness(set, scores, publicName(roleSpec(study.config, 'scorer'))) : undefined;
+  return scores?.any() ? summarizeCloseness(set, scores, playerName(study.config, 'scorer')) : undefined;
 }

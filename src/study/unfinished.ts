@@ -3,7 +3,12 @@ import { counted } from '../base/wording.ts';
 import type { Study } from './study.ts';
 
 /** Calls that have no answer although nothing went wrong. */
-export const NO_FAULT = ['waiting', 'capped'];
+const NO_FAULT = ['waiting', 'capped'];
+
+/** Takes a failure's kind, or a cause that ends in one. */
+export function isFault(cause: string): boolean {
+  return !NO_FAULT.some((kind) => cause.endsWith(kind));
+}
 
 /** Says what is left to do, and how to go on. */
 export function unfinished({ models }: Study, problem: string | undefined): IncompleteError {
