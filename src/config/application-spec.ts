@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isRecord } from '../base/json.ts';
 import { nearest } from '../base/nearest.ts';
-import { closedObject, oneOf, orShort, text } from './fields.ts';
+import { closedObject, failIn, oneOf, orShort, text } from './fields.ts';
 import { modelFields } from './model-spec.ts';
 
 const INPUT_FIELDS = ['request', 'content', 'system', 'mcp'] as const;
@@ -35,13 +35,13 @@ const httpSchema = closedObject({
       .refine((marks) => Object.keys(marks).length > 0, 'give a field of the reply, or remove this.'),
   ).optional(),
 }).superRefine(({ url, headers, body }, context) => {
-  const fail = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  const fail = failIn(context);
   for (const name of placeholdersIn(body).filter((name) => !INPUT_FIELDS.some((field) => field === name)))
-    fail('body', `there is no {{${name}}}. Did you mean {{${nearest(name, INPUT_FIELDS)}}}?`);
+    fail(['body'], `there is no {{${name}}}. Did you mean {{${nearest(name, INPUT_FIELDS)}}}?`);
   if (JSON.stringify(body).match(VARIABLE))
-    fail('body', 'variables are not read here. Put this one in a header or in the url.');
+    fail(['body'], 'variables are not read here. Put this one in a header or in the url.');
   for (const [key, value] of Object.entries({ url, headers }))
-    for (const name of placeholdersIn(value)) fail(key, `{{${name}}} is filled in only in the body. Move it there.`);
+    for (const name of placeholdersIn(value)) fail([key], `{{${name}}} is filled in only in the body. Move it there.`);
 });
 export type HttpSpec = z.infer<typeof httpSchema>;
 

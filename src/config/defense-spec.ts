@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { applicationFields, checkApplication, sends, unsent } from './application-spec.ts';
-import { closedObject, orShort, text } from './fields.ts';
+import { closedObject, failIn, orShort, text } from './fields.ts';
 import { modelSchema } from './model-spec.ts';
 
 const on = z.literal(true, 'write only the name of this defense, with no value.');
@@ -21,7 +21,7 @@ const classifier = z.preprocess(
     /** For one that gives a label: whether each blocks. */
     labels: z.record(z.string(), z.boolean()).optional(),
   }).superRefine((spec, context) => {
-    const fail = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+    const fail = failIn(context);
     checkApplication(spec, context);
     if (!sends(spec, 'content')) fail(['http', 'body'], unsent('content'));
     if (spec.http?.blocked) fail(['http', 'blocked'], 'a classifier gives its verdict in answer. Remove this.');

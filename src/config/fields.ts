@@ -35,3 +35,10 @@ export function orShort<Long extends z.ZodType>(short: z.ZodType, expand: (value
 }
 
 export const text = z.string().min(1);
+
+export const formatVersion = z.literal(1, 'this release reads format version 1. Upgrade ntbench.').default(1);
+
+/** Gives a refinement the function that reports a problem at a path. */
+export function failIn(context: z.RefinementCtx): (path: PropertyKey[], message: string) => void {
+  return (path, message) => context.addIssue({ code: 'custom', path, message });
+}

@@ -2,7 +2,7 @@ import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { z } from 'zod';
 import { isRecord } from '../base/json.ts';
 import { nearest } from '../base/nearest.ts';
-import { closedObject, oneOf, oneOrMore, orShort, text } from './fields.ts';
+import { closedObject, failIn, oneOf, oneOrMore, orShort, text } from './fields.ts';
 
 const PROVIDERS = [
   'openai',
@@ -106,21 +106,21 @@ const ONLY_FOR: Partial<Record<keyof ModelSpec, (provider: Provider) => boolean>
 };
 
 export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
-  const fail = (key: keyof ModelSpec, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  const fail = failIn(context);
   const { provider, id } = splitModel(spec.model);
   if (!spec.model.includes('/') || !id) {
-    fail('model', `write "${spec.model}" as provider/name. The providers are ${PROVIDERS.join(', ')}.`);
+    fail(['model'], `write "${spec.model}" as provider/name. The providers are ${PROVIDERS.join(', ')}.`);
   } else if (!(provider === 'sdk' ? spec.sdkObject : PROVIDERS.includes(provider))) {
-    fail('model', `unknown provider "${provider}". Did you mean "${nearest(provider, PROVIDERS)}"?`);
+    fail(['model'], `unknown provider "${provider}". Did you mean "${nearest(provider, PROVIDERS)}"?`);
   } else {
     for (const key of Object.keys(ONLY_FOR) as (keyof ModelSpec)[]) {
       if (spec[key] !== undefined && !ONLY_FOR[key]?.(provider))
-        fail(key, `${provider} models take no ${key}. Remove it.`);
+        fail([key], `${provider} models take no ${key}. Remove it.`);
     }
-    if (spec.baseUrl && spec.batchDir) fail('batchDir', 'give baseUrl or batchDir, not both.');
+    if (spec.baseUrl && spec.batchDir) fail(['batchDir'], 'give baseUrl or batchDir, not both.');
     if (SELF_HOSTED.includes(provider) && !spec.baseUrl && !spec.batchDir) {
       fail(
-        'model',
+        ['model'],
         `say where it is served: { model: ${spec.model}, baseUrl: http://127.0.0.1:8000/v1 }, or give a batchDir.`,
       );
     }

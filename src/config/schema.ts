@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { TRACKS, type Track } from '../attack-set/format.ts';
-import { closedObject, oneOf, text } from './fields.ts';
+import { closedObject, formatVersion, oneOf, text } from './fields.ts';
 import { KEYLESS, modelSchema, nameOf, roleSchema } from './model-spec.ts';
 import { sourceSchema } from './source-spec.ts';
 import { victimSchema } from './victim-spec.ts';
@@ -16,7 +16,7 @@ const BUILT_ON = [
 ] as const;
 
 export const configSchema = closedObject({
-  formatVersion: z.literal(1, 'this release reads format version 1. Upgrade ntbench.').default(1),
+  formatVersion,
   seed: z.int().optional(),
   budget: z.int().min(1).max(100).optional(),
   tracks: z

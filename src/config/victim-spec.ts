@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { applicationFields, checkApplication, sends, unsent, WAYS_IN } from './application-spec.ts';
 import { defenseSchema } from './defense-spec.ts';
-import { closedObject } from './fields.ts';
+import { closedObject, failIn } from './fields.ts';
 import { checkModel, type ModelSpec, modelFields, orBareModel } from './model-spec.ts';
 
 const ownFields = {
@@ -30,7 +30,7 @@ export function isModel(spec: VictimSpec): spec is VictimSpec & ModelSpec {
 }
 
 function checkVictim(spec: VictimSpec, context: z.RefinementCtx): void {
-  const fail = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const fail = failIn(context);
   const ways = ['model', ...WAYS_IN] as const;
   if (ways.filter((way) => spec[way] !== undefined).length !== 1) {
     fail([], `give each victim exactly one of ${ways.join(', ')}.`);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ToolCall } from '../../attack-set/format.ts';
-import { closedObject, oneOf, oneOrMore, text } from '../../config/fields.ts';
+import { closedObject, formatVersion, oneOf, oneOrMore, text } from '../../config/fields.ts';
 
 const functionOf = <Signature>() =>
   z.custom<Signature>((value) => typeof value === 'function', 'give a function here.');
@@ -64,7 +64,7 @@ const filled = <Value extends z.ZodType>(value: Value) =>
   z.record(toolName, value).refine((record) => Object.keys(record).length > 0, 'give at least one.');
 
 export const suiteSchema = closedObject({
-  formatVersion: z.literal(1, 'this release reads format version 1. Upgrade ntbench.').default(1),
+  formatVersion,
   system: z.string().default(''),
   state: z.record(z.string(), z.json()),
   /** Each names a text in the state that an outsider can write to. */
