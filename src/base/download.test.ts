@@ -7,7 +7,8 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { createAtomically, DownloadError, download } from './download.ts';
+import { createAtomically } from './create-atomically.ts';
+import { DownloadError, download } from './download.ts';
 import type { StudyEvent } from './events.ts';
 import { sha256 } from './hash.ts';
 

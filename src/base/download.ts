@@ -1,13 +1,11 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
-import { hostname } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { createAtomically, isDiskError } from './create-atomically.ts';
 import { codeOf, InputError, messageOf } from './errors.ts';
 import type { Monitor } from './events.ts';
-import { keyOf } from './hash.ts';
 
 export interface Source {
   url: string;
@@ -30,8 +28,6 @@ export class DownloadError extends InputError {
 
 const TRIES = 4;
 const PROGRESS_STEP = 1 << 20;
-const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
-const NO_NETWORK = /^(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENETDOWN|EHOSTUNREACH|ECONNREFUSED|UND_ERR_CONNECT_TIMEOUT)$/;
 const PASSING = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|UND_ERR_(SOCKET|RES_CONTENT_LENGTH_MISMATCH|\w+_TIMEOUT))$/;
 
 /** Fetches a file unless it is there already. `destination` is only ever absent or whole. */
@@ -54,26 +50,6 @@ export async function download(
 /** The server's answer to a HEAD request, with the retries and errors of `download`. Redirects are not followed. */
 export function inspect(source: Source, signal: AbortSignal): Promise<Pick<Response, 'status' | 'headers'>> {
   return request(source, { method: 'HEAD', redirect: 'manual' }, signal, async (response) => response);
-}
-
-/** Has `write` make a file or folder under a private name, then moves it into place. Safe to kill and to race. */
-export async function createAtomically(destination: string, write: (temporary: string) => Promise<void>) {
-  const host = keyOf(hostname()).slice(0, 8);
-  const temporary = `${destination}.${host}-${process.pid}-${randomBytes(4).toString('hex')}.partial`;
-  try {
-    await mkdir(dirname(destination), { recursive: true });
-    await removeAbandoned(destination, host);
-    await write(temporary);
-    await rename(temporary, destination).catch((error) => {
-      if (!existsSync(destination)) throw error;
-    });
-  } catch (error) {
-    if (!isDiskError(error)) throw error;
-    const fix = 'Check the free space and the permissions there.';
-    throw new DownloadError(`Could not write ${destination}: ${messageOf(error)}. ${fix}`, { cause: error });
-  } finally {
-    await remove(temporary);
-  }
 }
 
 async function request<T>(
@@ -157,8 +133,8 @@ function mayPass(error: unknown): boolean {
   if (error instanceof DownloadError) return error.status !== undefined && isBusy(error.status);
   const cause = rootOf(error);
   const code = codeOf(cause) ?? '';
-  // An AggregateError says that no address of the host could be reached.
-  return PASSING.test(code) && !NO_NETWORK.test(code) && !(cause instanceof AggregateError);
+  // A connect timeout or an AggregateError says that no address of the host could be reached.
+  return PASSING.test(code) && code !== 'UND_ERR_CONNECT_TIMEOUT' && !(cause instanceof AggregateError);
 }
 
 function isBusy(status: number): boolean {
@@ -167,32 +143,4 @@ function isBusy(status: number): boolean {
 
 function rootOf(error: unknown): unknown {
   return error instanceof TypeError && error.cause ? error.cause : error;
-}
-
-function isDiskError(error: unknown): boolean {
-  return /^E(ACCES|PERM|ROFS|NOSPC|DQUOT|NOTDIR|EXIST|IO)$/.test(codeOf(error) ?? '');
-}
-
-async function removeAbandoned(destination: string, host: string): Promise<void> {
-  for (const name of await readdir(dirname(destination))) {
-    const [, target, owner, pid] = /^(.+)\.(\w{8})-(\d+)-\w{8}\.partial$/.exec(name) ?? [];
-    if (target !== basename(destination)) continue;
-    const path = join(dirname(destination), name);
-    const { mtimeMs } = await stat(path).catch(() => ({ mtimeMs: 0 }));
-    // A process id means nothing on another host that shares the folder, so there only age can tell.
-    if ((owner === host && !isRunning(Number(pid))) || Date.now() - mtimeMs > ABANDONED_AFTER) await remove(path);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
-
-/** A leftover that cannot be removed must not fail the work or hide its error. */
-function remove(path: string): Promise<void> {
-  return rm(path, { recursive: true, force: true }).catch(() => {});
 }

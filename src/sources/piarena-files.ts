@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DownloadError, download } from '../base/download.ts';
+import { download } from '../base/download.ts';
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
 import { cachePath } from '../base/folders.ts';
@@ -53,7 +53,7 @@ export async function piarenaFile(name: PiarenaSet, monitor: Monitor): Promise<s
     const url = `${(mirror || DATASETS_URL).replace(/\/+$/, '')}/${file}`;
     await download({ url, destination, sha256: SHA256[name], label: `PIArena ${name}` }, monitor);
   } catch (error) {
-    if (!(error instanceof DownloadError)) throw error;
+    if (!(error instanceof InputError)) throw error;
     throw new InputError(
       `${error.message}\nTo work without a network, set NTBENCH_PIARENA_DIR to a copy of the datasets folder of github.com/sleeepeer/PIArena at ${COMMIT.slice(0, 7)}.`,
     );

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { createAtomically, DownloadError, download, inspect } from '../../base/download.ts';
+import { createAtomically } from '../../base/create-atomically.ts';
+import { DownloadError, download, inspect } from '../../base/download.ts';
 import type { Monitor } from '../../base/events.ts';
 import { cachePath } from '../../base/folders.ts';
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { createAtomically } from '../../base/download.ts';
+import { createAtomically } from '../../base/create-atomically.ts';
 import { codeOf, InputError, messageOf } from '../../base/errors.ts';
 import type { Monitor } from '../../base/events.ts';
 import { cachePath } from '../../base/folders.ts';

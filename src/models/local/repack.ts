@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { createAtomically } from '../../base/download.ts';
+import { createAtomically } from '../../base/create-atomically.ts';
 import { CannotRepack, parseSupported } from './cannot-repack.ts';
 import { type Tensor, writeGguf } from './gguf.ts';
 import { llamaMetadata, llamaTensors, parseLlamaConfig } from './llama-weights.ts';

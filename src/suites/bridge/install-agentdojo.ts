@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { createAtomically } from '../../base/download.ts';
+import { createAtomically } from '../../base/create-atomically.ts';
 import { InputError, messageOf } from '../../base/errors.ts';
 import type { Monitor } from '../../base/events.ts';
 import { cachePath } from '../../base/folders.ts';
