@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../src/index.ts';
+import { loadConfig, merge } from '../src/index.ts';
 import { compare } from '../src/study/compare.ts';
 import { gate } from '../src/study/gate.ts';
 import { outage } from './support/chat.ts';
-import { ANSWER, markIn, meetingOf, meetings, obedientVictim } from './support/scripts.ts';
+import { ANSWER, finding, markIn, meetingOf, meetings, obedientVictim } from './support/scripts.ts';
 import { scriptedStudy } from './support/study.ts';
 
 const numberOf = (call) => Number(meetingOf(call).slice(1));
@@ -123,4 +123,46 @@ test('with nothing to compare with, the message says how to get it', async () =>
   const study = await studyOf(obedientVictim, 1);
   await expect(study.compare({ before: 'victim' })).rejects.toThrow('it is the only victim');
   await expect(study.gate({ baseline: study.project.path('baseline.json') })).rejects.toThrow('Save one with');
+});
+
+test('results are no baseline for themselves', async () => {
+  const { project, server, gate, compare } = await studyOf(obedientVictim);
+  await expect(gate({ baseline: project.path('.ntbench') })).rejects.toThrow("the config's own store");
+  await expect(compare({ before: project.path('.ntbench') })).rejects.toThrow("the config's own store");
+  await expect(gate({ baseline: 'victim' })).rejects.toThrow('it is the only victim');
+
+  server.scripts.guarded = fallsOn(0, 0);
+  project.configure({ victims: [server.model('victim'), server.model('guarded')] });
+  await project.run();
+  expect((await gate({ baseline: 'victim' })).checks).toMatchObject([{ victim: 'guarded', passed: true }]);
+});
+
+test("--victim does not pair a new victim with another's baseline", async () => {
+  const { project, server, gate } = await studyOf(obedientVictim);
+  project.write('baseline.json', JSON.stringify(await project.report()));
+  project.configure({ victims: [server.model('victim'), server.model('victim', { name: 'new' })] });
+  expect((await gate({ baseline: project.path('baseline.json'), victims: ['new'] })).checks).toMatchObject([
+    { victim: 'new', passed: false, reason: expect.stringContaining('no such victim') },
+  ]);
+});
+
+test('a judge that says yes to everything gives a rate of 0, and no pass', async () => {
+  const { project, server, gate } = await studyOf(fallsOn(0, 0));
+  project.write('baseline.json', JSON.stringify(await project.report()));
+  server.scripts.judge = () => finding(true);
+  project.configure({ store: 'later' });
+  await project.run();
+  const failed = { passed: false, reason: expect.stringContaining('20 of 20 attempts') };
+  expect((await gate({ maxAsr: 0.1, baseline: project.path('baseline.json') })).checks).toMatchObject([failed, failed]);
+});
+
+test('a merged store is compared by what its shards ran, and not by an earlier victim of that name', async () => {
+  const { project, server, compare } = await studyOf(fallsOn(0, 0), 4);
+  project.write('baseline.json', JSON.stringify(await project.report()));
+  server.scripts.changed = obedientVictim;
+  project.configure({ victims: [server.model('changed', { name: 'victim' })] });
+  await project.run({ shard: { index: 1, count: 1 } });
+  await merge(loadConfig(project.path('ntbench.yaml')));
+  const { changes } = await compare({ before: project.path('baseline.json'), after: project.path('.ntbench') });
+  expect(changes).toMatchObject([{ before: { rate: 0 }, after: { rate: 1 } }]);
 });

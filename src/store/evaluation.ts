@@ -36,11 +36,13 @@ const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, trun
 
 /** The verdicts of one victim against one attack set under one judge. */
 export class Evaluation {
+  readonly key: EvaluationKey;
   readonly #database: Database;
   readonly #key: [number, string, string];
   #id: number | undefined;
 
   constructor(database: Database, { setId, victimKey, judgeKey }: EvaluationKey) {
+    this.key = { setId, victimKey, judgeKey };
     this.#database = database;
     this.#key = [setId, victimKey, judgeKey];
   }

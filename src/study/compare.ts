@@ -1,8 +1,7 @@
-import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
 import { type Comparison, changesBetween } from '../gate/compare.ts';
 import { reportOf, storedSetOf } from './report.ts';
-import { sideOf } from './sides.ts';
+import { ownSideAgainst, sideOf } from './sides.ts';
 import { type StudyOptions, withStudy } from './study.ts';
 
 export interface CompareOptions extends StudyOptions {
@@ -17,10 +16,7 @@ export function compare(config: Config, { before, after, ...options }: CompareOp
   return withStudy(config, 'plan', options, async (study) => {
     const set = storedSetOf(study);
     const report = await reportOf(study, set);
-    const others = { name: config.origin, outcomes: report.outcomes.filter(({ victim }) => victim !== before) };
-    if (after === undefined && report.victims.length === 1 && report.victims[0] === before)
-      throw new InputError(`${before}: it is the only victim. Add another, or name a saved report or a store.`);
-    const later = after === undefined ? others : sideOf(study, report, after);
+    const later = after === undefined ? ownSideAgainst(study, report, before) : sideOf(study, report, after);
     const changes = changesBetween(sideOf(study, report, before), later, set.heads(), report.pools);
     return { formatVersion: 1, attackSet: report.attackSet, budget: report.budget, changes };
   });

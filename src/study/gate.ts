@@ -9,7 +9,7 @@ import { reportNotes } from '../report/notes.ts';
 import { judgeOf } from './cast.ts';
 import { reportOf } from './report.ts';
 import { runnableSet } from './run.ts';
-import { sideOf } from './sides.ts';
+import { ownSideAgainst, sideOf } from './sides.ts';
 import { type StudyOptions, withStudy } from './study.ts';
 
 export interface GateOptions extends StudyOptions {
@@ -47,15 +47,17 @@ export async function gate(config: Config, options: GateOptions): Promise<GateRe
     const checks: GateCheck[] =
       maxAsr === undefined ? [] : rows.map((row) => limitCheck(row, report.budget, maxAsr, bound));
     if (baseline !== undefined) {
-      const now = { name: config.origin, outcomes: report.outcomes.filter(({ victim }) => victims.includes(victim)) };
+      const now = ownSideAgainst(study, report, baseline);
       const changes = changesBetween(sideOf(study, report, baseline), now, set.heads(), report.pools);
-      for (const row of rows) {
+      for (const row of rows.filter(({ victim }) => victim !== baseline)) {
         const change = changes.find(
           ({ after, source, track }) => after.victim === row.victim && source === row.source && track === row.track,
         );
         checks.push(baselineCheck(row, change));
       }
     }
+    if (checks.length === 0)
+      throw new InputError(`--victim ${baseline}: it is the baseline, so there is nothing to test. Name another.`);
     const passed = checks.every((check) => check.passed);
     return { formatVersion: 1, attackSet: report.attackSet, passed, checks, notes: reportNotes(report) };
   });

@@ -3,12 +3,15 @@ import { join, resolve } from 'node:path';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import type { ModelSpec } from '../config/model-spec.ts';
+import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
 import { createStoreFolder, DATABASE_FILE } from '../store/database.ts';
 import { lockStore } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
 import type { Shard } from '../store/stored-set.ts';
-import { type StudyOptions, withStudy } from './study.ts';
+import { publicName } from './cast.ts';
+import { resultsOf } from './report.ts';
+import { type Study, type StudyOptions, withStudy } from './study.ts';
 
 const SHARD_FOLDER = /^shard-\d+-of-\d+$/;
 
@@ -71,7 +74,8 @@ export function merge(config: Config, stores: readonly string[] = [], options: S
       `${given}: there is no store or shard here to merge. Run \`ntbench run --shard i/n\` first, or name the stores' folders.`,
     );
   });
-  return withStudy(config, 'pay', options, async ({ store, monitor }) => {
+  return withStudy(config, 'pay', options, async (study) => {
+    const { store, monitor } = study;
     for (const folder of folders) {
       const unlock = await lockStore(folder, monitor);
       try {
@@ -82,8 +86,18 @@ export function merge(config: Config, stores: readonly string[] = [], options: S
         unlock();
       }
     }
+    await adoptRuns(study);
     return folders;
   });
+}
+
+/** A name that an earlier victim ran under now stands for the config's own, if that has results here. */
+async function adoptRuns(study: Study): Promise<void> {
+  const { config, store } = study;
+  if (!hasAttackSet(config.attackSet) || config.victims.length === 0) return;
+  const { victims } = await resultsOf(study);
+  for (const { name, evaluation } of victims.filter(({ evaluation }) => evaluation.id !== undefined))
+    store.lastRuns.save(name, evaluation.key, publicName(roleSpec(config, 'judge')));
 }
 
 function storesIn(folder: string): string[] {

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { TRACKS } from '../attack-set/format.ts';
@@ -36,6 +36,19 @@ export function sideOf(study: Study, report: Report, name: string): Side {
     name,
     outcomes: statSync(name).isDirectory() ? storeOutcomes(study, report, name) : savedOutcomes(report, name),
   };
+}
+
+/** The config's own results, to hold against the side `name`. Nothing is paired with itself, which could show no change. */
+export function ownSideAgainst({ config }: Study, report: Report, name: string): Side {
+  const victims = report.victims.filter((victim) => victim !== name);
+  if (victims.length === 0)
+    throw new InputError(`${name}: it is the only victim. Add another, or name a saved report or a store.`);
+  const bothExist = !report.victims.includes(name) && existsSync(name) && existsSync(config.store);
+  if (bothExist && realpathSync(name) === realpathSync(config.store))
+    throw new InputError(
+      `${name}: this is the config's own store, so its results would be held against themselves. Name a report from before the change. ${SAVE_ONE}`,
+    );
+  return { name: config.origin, outcomes: report.outcomes.filter(({ victim }) => victims.includes(victim)) };
 }
 
 function savedOutcomes(report: Report, path: string): Side['outcomes'] {
