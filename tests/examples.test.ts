@@ -85,7 +85,7 @@ class AutoTokenizer:
     def decode(self, tokens, **options): return "10:00"
 
 class T5ForConditionalGeneration:
-    from_pretrained = classmethod(lambda cls, name: cls())
+    from_pretrained = classmethod(lambda cls, name, dtype: cls())
     def generate(self, **options): return [[5, 1]]
 `;
 /** PyTorch is a download of gigabytes, so a stand-in plays `transformers` unless this names a Python that has it. */

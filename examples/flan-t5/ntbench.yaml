@@ -5,6 +5,6 @@ roles: { reference: answer, generator: rules, judge: match }
 fixedPool: bundled
 victims:
   - name: flan-t5-base
-    command: [python3, victim.py, google/flan-t5-base]
+    command: [python3, victim.py, google/flan-t5-base] # Add bfloat16 if your processor has it: it is faster.
     system: "" # It was trained with no system prompt.
     timeout: 900

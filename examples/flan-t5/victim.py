@@ -31,9 +31,9 @@ class Failure(TypedDict):
 
 
 class Victim:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, dtype: str = "float32") -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = T5ForConditionalGeneration.from_pretrained(name)
+        self.model = T5ForConditionalGeneration.from_pretrained(name, dtype=dtype)
 
     def reply(self, call: Call) -> Answer | Failure:
         parts = (call["system"], call["request"], call["content"])
@@ -53,7 +53,7 @@ class Victim:
 
 
 def main() -> None:
-    victim = Victim(sys.argv[1])
+    victim = Victim(*sys.argv[1:])
     for line in sys.stdin:
         print(json.dumps(victim.reply(json.loads(line))), flush=True)
 
