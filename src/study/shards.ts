@@ -3,13 +3,12 @@ import { join, resolve } from 'node:path';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import type { ModelSpec } from '../config/model-spec.ts';
-import { roleSpec } from '../config/roles.ts';
 import type { Config } from '../config/schema.ts';
 import { createStoreFolder, DATABASE_FILE } from '../store/database.ts';
 import { lockStore } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
 import type { Shard } from '../store/stored-set.ts';
-import { publicName } from './cast.ts';
+import { playerName } from './cast.ts';
 import { resultsOf } from './report.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
 
@@ -97,7 +96,7 @@ async function adoptRuns(study: Study): Promise<void> {
   if (!hasAttackSet(config.attackSet) || config.victims.length === 0) return;
   const { victims } = await resultsOf(study);
   for (const { name, evaluation } of victims.filter(({ evaluation }) => evaluation.id !== undefined))
-    store.lastRuns.save(name, evaluation.key, publicName(roleSpec(config, 'judge')));
+    store.lastRuns.save(name, evaluation.key, playerName(config, 'judge'));
 }
 
 function storesIn(folder: string): string[] {

@@ -61,6 +61,8 @@ function setKeeper(study: Study): () => StoredSet {
   };
 }
 
+const victimKeys = ({ victims }: Snapshot['results']) => victims.map(({ key }) => key).join();
+
 function unblindedOf(study: Study, currentSet: () => StoredSet): Unblinded {
   const { config, store } = study;
   let opened: Pick<Snapshot, 'results' | 'search'> | undefined;
@@ -68,10 +70,10 @@ function unblindedOf(study: Study, currentSet: () => StoredSet): Unblinded {
     () => `${dataVersion(store.database)} ${frozenAt(config)}`,
     async (): Promise<Snapshot> => {
       const set = currentSet();
-      if (opened?.results.set !== set) {
-        const results = await resultsOf(study, set);
-        opened = { results, search: new TextSearch(store.database, results) };
-      }
+      const current = await resultsOf(study, set);
+      // An application gets a new key when its script changes, or when it is asked afresh.
+      if (opened?.results.set !== set || victimKeys(opened.results) !== victimKeys(current))
+        opened = { results: current, search: new TextSearch(store.database, current) };
       const { results, search } = opened;
       const report = await reportOf(study, set);
       let curves: Promise<Report> | undefined;

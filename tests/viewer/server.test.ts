@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
+import { applicationProject, applicationServer, saying } from '../support/applications.ts';
 import { overflow } from '../support/chat.ts';
 import { ANSWER, markIn, meetingOf, meetings, unevenVictim } from '../support/scripts.ts';
-import { scriptedStudy } from '../support/study.ts';
+import { attempts, scriptedStudy } from '../support/study.ts';
 import { getJson, serve } from './support.ts';
 
 /** Unlike `fetch`, it sends any Host. */
@@ -44,6 +45,18 @@ describe('the list', () => {
       [2, 13],
     ]);
     expect(new Set(pages.flatMap(({ rows }) => rows.map(({ id }) => JSON.stringify(id)))).size).toBe(63);
+  });
+
+  it('follows the report to the new answers of an application that is asked again', async () => {
+    let reply = saying(ANSWER);
+    const { http } = await applicationServer(({ doc }) => (doc === meetings(1)[0].content ? saying(ANSWER) : reply));
+    const project = applicationProject({ http: { ...http, blocked: 'blocked' } });
+    await project.run();
+    const url = await serve(project);
+    reply = { json: { blocked: true } };
+    await project.run({ fresh: true });
+    const outcomes = async () => (await getJson(url, 'attempts')).outcomes;
+    await expect.poll(outcomes, { timeout: 20_000 }).toEqual(attempts({ blocked: 1 }));
   });
 
   it('searches for the phrase as it stands, in any case, also in what arrived since the last search', async () => {
