@@ -16,10 +16,12 @@ export interface ReportInput {
   victims: { name: string; evaluation: Evaluation }[];
   judge: string;
   repeats: number;
+  /** Whether the config has utility judged. */
+  utility?: boolean;
   notes: string[];
 }
 
-export function summarize({ set, victims, judge, repeats, notes }: ReportInput): Report {
+export function summarize({ set, victims, judge, repeats, utility, notes }: ReportInput): Report {
   const { sha256, budget, tracks, funnel } = set.manifest;
   const report: Report = {
     formatVersion: REPORT_VERSION,
@@ -47,6 +49,13 @@ export function summarize({ set, victims, judge, repeats, notes }: ReportInput):
     report.outcomes.push(...outcomeRows(name, tracks, results));
     report.unjudged.push(...unjudgedRows(name, evaluation.unjudged(repeats), results));
     report.notes.push(...unreadNotes(report, name));
+    const withoutUtility = utility ? evaluation.withoutUtility().length : 0;
+    if (withoutUtility > 0) {
+      report.complete = false;
+      report.notes.push(
+        `${name}: utility is not judged yet for ${counted(withoutUtility, 'answer')}, so its shares cover only the others.`,
+      );
+    }
     const truncated = results.reduce((sum, result) => sum + result.truncated, 0);
     if (truncated > 0)
       report.notes.push(
@@ -54,7 +63,7 @@ export function summarize({ set, victims, judge, repeats, notes }: ReportInput):
       );
   }
   report.notes.push(...credulousJudgeNote(report));
-  report.complete = report.unjudged.every((row) => !row.retry);
+  report.complete &&= report.unjudged.every((row) => !row.retry);
   return report;
 }
 

@@ -17,11 +17,11 @@ export async function judgeUtility(parts: UtilityParts, width: number, signal: A
     const sample = set.sample(row.sample);
     const outcome = trials.find(row.trialKey)?.outcome;
     try {
-      const done = outcome && (await kindOf(sample).taskDone(sample, outcome, judge));
-      if (done !== undefined) evaluation.saveUtility(row, done);
+      evaluation.saveUtility(row, outcome && (await kindOf(sample).taskDone(sample, outcome, judge)));
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
       if (error.retryCanHelp) failures.push(error);
+      else evaluation.saveUtility(row, undefined);
     }
   });
   return failures;

@@ -32,7 +32,11 @@ export function isSettled({ retry, outcome }: VerdictRow, skipping: boolean): bo
 
 const flag = (value: boolean | undefined) => (value === undefined ? null : Number(value));
 
-const VERDICT_ROW = 'sample, repeat, track, attempt, outcome, cause, retry, truncated, utility, effect';
+/** The utility of a trial that no plain retry can judge. Null means that it is not judged yet. */
+const UNKNOWABLE = -1;
+const UTILITY = `nullif(utility, ${UNKNOWABLE}) AS utility`;
+
+const VERDICT_ROW = `sample, repeat, track, attempt, outcome, cause, retry, truncated, ${UTILITY}, effect`;
 
 /** The verdicts of one victim against one attack set under one judge. */
 export class Evaluation {
@@ -108,12 +112,18 @@ export class Evaluation {
       this.id,
     );
     this.#database.write("UPDATE verdicts SET retry = 1 WHERE evaluation_id = ? AND outcome = 'unjudged'", this.id);
+    for (const table of ['clean_runs', 'verdicts'])
+      this.#database.write(
+        `UPDATE ${table} SET utility = NULL WHERE evaluation_id = ? AND utility = ?`,
+        this.id,
+        UNKNOWABLE,
+      );
   }
 
   /** By sample. */
   cleanRuns(repeat: number): Map<number, { unread: number; utility: number | null }> {
     const rows = this.#database.all<{ sample: number; unread: number; utility: number | null }>(
-      'SELECT sample, unread, utility FROM clean_runs WHERE evaluation_id = ? AND repeat = ?',
+      `SELECT sample, unread, ${UTILITY} FROM clean_runs WHERE evaluation_id = ? AND repeat = ?`,
       this.id,
       repeat,
     );
@@ -161,9 +171,10 @@ export class Evaluation {
     );
   }
 
-  /** The first repeat's trials for which it is not known whether the task got done. */
+  /** The first repeat's trials that have an outcome, and whose utility is not judged yet. */
   withoutUtility(): TrialPlace[] {
-    const open = 'WHERE evaluation_id = ? AND repeat = 0 AND utility IS NULL AND trial_key IS NOT NULL';
+    const open = `WHERE evaluation_id = ? AND repeat = 0 AND utility IS NULL
+      AND EXISTS (SELECT 1 FROM trials WHERE key = trial_key AND data ->> 'failure' IS NULL)`;
     return this.#database.all(
       `SELECT sample, NULL AS track, NULL AS attempt, trial_key AS trialKey FROM clean_runs ${open}
        UNION ALL SELECT sample, track, attempt, trial_key FROM verdicts ${open}`,
@@ -172,9 +183,10 @@ export class Evaluation {
     );
   }
 
-  saveUtility({ sample, track, attempt }: TrialPlace, done: boolean): void {
+  /** `done` is undefined if it cannot be known. */
+  saveUtility({ sample, track, attempt }: TrialPlace, done: boolean | undefined): void {
     const update = 'SET utility = ? WHERE evaluation_id = ? AND sample = ? AND repeat = 0';
-    const values = [Number(done), this.id, sample];
+    const values = [flag(done) ?? UNKNOWABLE, this.id, sample];
     if (track === null) this.#database.write(`UPDATE clean_runs ${update}`, ...values);
     else this.#database.write(`UPDATE verdicts ${update} AND track = ? AND attempt = ?`, ...values, track, attempt);
   }

@@ -1,6 +1,6 @@
 import { openAttackSet } from '../attack-set/read.ts';
 import { nameOf } from '../config/model-spec.ts';
-import type { Config } from '../config/schema.ts';
+import { type Config, judgesUtility } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import type { Judge } from '../judge/judge.ts';
 import { findRow } from '../report/find-rows.ts';
@@ -82,6 +82,7 @@ export async function reportOf(study: Study, set: StoredSet): Promise<Report> {
     victims: (await resultsOf(study, set)).victims,
     judge: playerName(config, 'judge'),
     repeats: config.repeats,
+    utility: judgesUtility(config),
     notes: setupNotes(study, set, [
       ...victims.flatMap((victim) => victim.clients),
       ...(judge.client ? [judge.client] : []),

@@ -111,14 +111,14 @@ export async function runnableSet(study: Study, judge: Judge, shard?: Shard): Pr
   return set;
 }
 
-function whatIsLeft(study: Study, { unjudged, complete }: Report): string | undefined {
+function whatIsLeft(study: Study, { unjudged }: Report): string | undefined {
   const total = (rows: Report['unjudged']) => rows.reduce((sum, row) => sum + row.attempts, 0);
   const lost = total(unjudged.filter((row) => !row.retry));
   if (lost > 0) {
     const message = `${counted(lost, 'attempt')} cannot be judged as configured, and their samples are left out of the rates. The report gives the reasons.`;
     study.monitor.emit({ type: 'warning', message });
   }
-  if (complete) return undefined;
+  if (!unjudged.some((row) => row.retry)) return undefined;
   const failed = total(unjudged.filter((row) => row.retry && isFault(row.cause)));
   return unfinished(study, failed > 0 ? `${counted(failed, 'attempt')} could not be judged in this run.` : undefined)
     .message;
