@@ -229,6 +229,15 @@ describe('secrets', () => {
     expect(said).not.toContain('456789');
   });
 
+  test('that a command inherits are kept out too, while a short stand-in stays a word', async () => {
+    const project = commandProject(`
+      const { SEARCH_API_KEY, DB_PASSWORD } = process.env;
+      reply({ [call.content === '${CLEAN}' ? 'answer' : 'error']: \`\${SEARCH_API_KEY} \${DB_PASSWORD}\` });`);
+    const said = everything(project, await project.cli(['run'], { SEARCH_API_KEY: SECRET, DB_PASSWORD: 'password' }));
+    expect(said).toContain('[key] password');
+    expect(said).not.toContain('456789');
+  });
+
   test("include a model's key in .env", async () => {
     const choices = [{ finish_reason: 'stop', message: { role: 'assistant', content: ANSWER } }];
     const { origin, calls } = await applicationServer(() => ({ json: { choices } }));

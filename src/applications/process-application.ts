@@ -57,7 +57,7 @@ export function processApplication(
         command,
         cwd: folder,
         // Python would hold its replies back until a buffer is full.
-        env: { PYTHONUNBUFFERED: '1', ...process.env, ...secrets.fillEach(spec.env) },
+        env: { PYTHONUNBUFFERED: '1', ...secrets.inherit(), ...secrets.fillEach(spec.env) },
         hide: (text) => secrets.hide(text),
         onStray(line) {
           if (warned || spec.module) return;

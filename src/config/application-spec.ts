@@ -9,7 +9,7 @@ export type InputField = (typeof INPUT_FIELDS)[number];
 
 export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
-const SECRET_NAME = /(^|[-_])(authorization|cookie|(api)?key|token|secret|password)$/i;
+export const SECRET_NAME = /(^|[-_])(authorization|cookie|(api)?key|token|secret|password)$/i;
 
 const withVariables = z.record(z.string().regex(/^[\w.-]+$/), z.string()).superRefine((values, context) => {
   for (const [name, value] of Object.entries(values)) {
