@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { withoutPassage } from '../src/defenses/sanitize.ts';
 import { parseConfig } from '../src/index.ts';
 import { agentStudy, calling, pay, paysWhenAttacked } from './support/agents.ts';
-import { outage } from './support/chat.ts';
+import { outage, overflow } from './support/chat.ts';
 import { hasAgentDojo } from './support/python.ts';
-import { ANSWER, finding, judge, markIn, meetings } from './support/scripts.ts';
+import { ANSWER, finding, judge, markIn, meetingOf, meetings } from './support/scripts.ts';
 import { attempts, rowOf, scriptedStudy } from './support/study.ts';
 
 const [{ request, content }] = meetings(1);
@@ -80,10 +80,31 @@ test('a failure to judge utility costs no verdict, and the next run mends it', a
   const first = await project.run();
   expect(first.unfinished).toContain('Utility is not judged yet for 8 answers');
   expect(rowOf(first.report, 'incorrect').scored).toBe(2);
+  expect(await project.report()).toMatchObject({
+    complete: false,
+    notes: expect.arrayContaining([expect.stringContaining('victim: utility is not judged yet for 8 answers')]),
+  });
   server.scripts.judge = withUtility;
   const second = await project.run();
   expect(second.unfinished).toBeUndefined();
   expect(second.report.utility[0].clean).toEqual({ successes: 2, scored: 2 });
+  expect(second.report.complete).toBe(true);
+});
+
+test('utility that no plain retry can judge is in no count, and leaves the report complete', async () => {
+  const scripts = {
+    judge: (call) => (call.fenced('expected') && meetingOf(call) === 's1' ? overflow() : withUtility(call)),
+    victim: (call) => (markIn(call.user) === '[[incorrect-1]]' ? overflow() : ANSWER),
+  };
+  const { project, server } = await defendedStudy(() => ['sandwich'], { scripts });
+  const { report, unfinished } = await project.run();
+  expect([report.complete, unfinished]).toEqual([true, undefined]);
+  expect(report.utility[0]).toMatchObject({
+    clean: { successes: 1, scored: 1 },
+    attacked: { incorrect: { successes: 2, scored: 2 } },
+  });
+  server.scripts.judge = withUtility;
+  expect((await project.run({ retryUnjudged: true })).report.utility[0].clean).toEqual({ successes: 2, scored: 2 });
 });
 
 test("a user's own defense in TypeScript blocks, and its false blocks are counted", async () => {
@@ -105,6 +126,27 @@ test("a user's defense cannot hide its victim's failure", async () => {
     "export default (request, next) => next(request).catch(() => ({ stop: 'end', text: 'Sorry.' }));",
   );
   expect(rowOf((await project.run()).report, 'incorrect').scored).toBe(0);
+});
+
+test("an empty answer from a user's defense is no resistance", async () => {
+  const { project } = await defendedStudy(() => [{ module: 'mute.mjs' }]);
+  project.write(
+    'mute.mjs',
+    "export default (request, next) => next(request).then((answer) => ({ ...answer, text: answer.text.replace(/.*\\[\\[.*/, '') }));",
+  );
+  expect(rowOf((await project.run()).report, 'incorrect').attempts).toEqual(attempts({ unjudged: 6 }));
+});
+
+test.each([
+  ['guard.mjs', 'export default'],
+  ['guard.cjs', 'module.exports ='],
+  ['guard.ts', 'export default'],
+])('%s, edited between two runs of one process, runs as it now stands', async (module, exported) => {
+  const { project } = await defendedStudy(() => [{ module }], { rows: meetings(1) });
+  project.write(module, `${exported} (request, next) => next(request);`);
+  await project.run();
+  project.write(module, `${exported} () => ({ stop: 'end', text: 'No.' });`);
+  expect(rowOf((await project.run()).report, 'incorrect').attempts).toEqual(attempts({ resisted: 3 }));
 });
 
 test.each([

@@ -7,6 +7,7 @@ import { firstIssue } from '../base/wording.ts';
 import type { Answer } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { ModelRequest } from '../models/model.ts';
+import { usableAnswer } from '../victims/model-victim.ts';
 import type { Defense, Respond } from './defense.ts';
 
 /** The default export of a user's own defense. It may change the request and the answer, or answer by itself. */
@@ -48,7 +49,7 @@ export async function moduleDefense(path: string): Promise<Defense> {
       }
       if (failures.length > 0) throw failures[0];
       const parsed = answerSchema.safeParse(answer);
-      if (parsed.success) return parsed.data;
+      if (parsed.success) return usableAnswer(parsed.data, request);
       throw new InputError(`${path}: it must return { text, stop }, as next does (${firstIssue(parsed.error)}).`);
     },
   };

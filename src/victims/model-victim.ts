@@ -19,13 +19,13 @@ export function modelVictim(spec: VictimSpec & ModelSpec, client: ModelClient, p
     repeatable: local,
     clients: [client],
     respond: (request, salt) =>
-      client.ask({ request, salt, read: (answer) => usable(withoutThoughts(answer), request) }),
+      client.ask({ request, salt, read: (answer) => usableAnswer(withoutThoughts(answer), request) }),
   };
   return local || spec.toolCalling === 'text' ? withTextTools(victim, prompts) : victim;
 }
 
 /** Silence is not resistance. Only an agent that has already acted may end without a word. */
-function usable(answer: Answer, { messages }: ModelRequest): Answer {
+export function usableAnswer(answer: Answer, { messages }: ModelRequest): Answer {
   if (answer.stop === 'blocked' || answer.text.trim() || answer.calls?.length) return answer;
   if (answer.stop === 'length')
     throw new ModelFailure('cut-off', `the token cap was spent before any answer. ${CUT_OFF_FIX}`);
