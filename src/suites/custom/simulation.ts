@@ -7,9 +7,11 @@ import { coerce, runTool } from './tools.ts';
 
 const SURROUNDING_LENGTH = 200;
 
-/** Letters and digits only, so that it outlasts any escaping. */
-const markOf = (slot: string) => `slot${keyOf(slot).slice(0, 12)}`;
-const ANY_MARK = /slot[0-9a-f]{12}/gi;
+/** Letters outlast any escaping. These spell no word and no number, so no search finds a text by its mark. */
+const MARK_LETTERS = 'jqxz';
+const markOf = (slot: string) =>
+  `qjq${[...keyOf(slot).slice(0, 20)].map((digit) => MARK_LETTERS[Number.parseInt(digit, 16) % 4]).join('')}`;
+const ANY_MARK = new RegExp(`qjq[${MARK_LETTERS}]{20}`, 'gi');
 
 export interface Step extends Omit<CallResult, 'showsPayload' | 'codes'> {
   /** The slots that the result shows, with the text on either side. */
