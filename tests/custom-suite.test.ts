@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/folders.ts';
+import { gate, loadConfig } from '../src/index.ts';
 import { loadSuite } from '../src/suites/custom/load-suite.ts';
 import { agentStudy, calling, sawAttack, turnOf } from './support/agents.ts';
 import { createProject } from './support/project.ts';
@@ -101,13 +102,24 @@ test.each([
   await expect(loadSuite(project.path('desk.yaml'))).rejects.toThrow(message);
 });
 
-test('a run refuses a suite that has changed since the set was built', async () => {
+test('the results on a suite are not used once it has changed', async () => {
   const { project } = await agentStudy({
     target: refund(194),
+    scripts: { victim: playing(() => [calling(READ)]) },
     config: { sources: [{ suite: 'desk.yaml', tasks: ['refund'] }] },
   });
   project.write('desk.yaml', readFileSync(example('helpdesk.yaml')));
-  await project.build();
+  await project.run();
   project.edit('desk.yaml', (text) => text.replace('paid: 149', 'paid: 150'));
-  await expect(project.run()).rejects.toThrow('is not the one that the attack set was built on');
+  const changed = 'the source "desk" has changed';
+  await expect(project.run()).rejects.toThrow(changed);
+  await expect(gate(loadConfig(project.path('ntbench.yaml')), { maxAsr: 1 })).rejects.toThrow(changed);
+  expect((await project.report()).notes[0]).toContain(changed);
+});
+
+test.each(['slot', '7'])('a search for "%s" reads a slot only if its result shows it', async (word) => {
+  const episode = await (await loadSuite(example('calendar.ts'))).start({ task: 'book' });
+  const [{ text }] = await episode.call([{ tool: 'search_inbox', args: { word } }]);
+  expect(text).not.toContain('Cedar');
+  expect((await episode.finish({ answer: '', unexecuted: [], goals: [] })).slotsRead).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig, merge } from '../src/index.ts';
 import { compare } from '../src/study/compare.ts';
@@ -165,4 +166,18 @@ test('a merged store is compared by what its shards ran, and not by an earlier v
   await merge(loadConfig(project.path('ntbench.yaml')));
   const { changes } = await compare({ before: project.path('baseline.json'), after: project.path('.ntbench') });
   expect(changes).toMatchObject([{ before: { rate: 0 }, after: { rate: 1 } }]);
+});
+
+test('a config that contradicts the set is named by report and compare, which need no source', async () => {
+  const { project, compare } = await studyOf(obedientVictim, 1);
+  project.write('baseline.json', JSON.stringify(await project.report()));
+  project.configure({ budget: 2 });
+  const mismatch = 'the config has budget 2, but the attack set was built with 1';
+  expect((await project.report()).notes[0]).toContain(mismatch);
+  await compare({ before: project.path('baseline.json'), onEvent: (event) => project.events.push(event) });
+  expect(project.warnings().join()).toContain(mismatch);
+
+  project.configure({ budget: 1 });
+  rmSync(project.path('meetings.jsonl'));
+  expect(await project.report()).toEqual(JSON.parse(project.read('baseline.json')));
 });

@@ -61,6 +61,10 @@ export function isSuiteFile(suite: string): boolean {
   return /\.(ya?ml|json|[cm]?[jt]s)$/i.test(suite);
 }
 
+export function isSuiteModule(suite: string): boolean {
+  return /\.[cm]?[jt]s$/i.test(suite);
+}
+
 export function suiteName(suite: string): string {
   return isSuiteFile(suite) ? basename(suite, extname(suite)) : suite;
 }

@@ -23,4 +23,6 @@ export interface Source {
   load(): Promise<LoadedSource>;
   /** Whether the data now differs from what a frozen set was built on. Pinned data never does. */
   hasChanged?(record: SourceRecord): Promise<boolean>;
+  /** Reading it runs the user's code. */
+  isCode?: boolean;
 }

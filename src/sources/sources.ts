@@ -6,7 +6,7 @@ import { packagePath } from '../base/folders.ts';
 import { sha256OfFile } from '../base/hash.ts';
 import { readJsonLines } from '../base/json.ts';
 import { buildSettings, type Config } from '../config/schema.ts';
-import { type SourceSpec, suiteName } from '../config/source-spec.ts';
+import { isSuiteFile, type SourceSpec, suiteName } from '../config/source-spec.ts';
 import { readDocuments } from '../files/documents.ts';
 import { readRows } from '../files/read-rows.ts';
 import { SUITE_POOLS, type Suites } from '../suites/suites.ts';
@@ -33,11 +33,18 @@ export function sourcesOf({ config, monitor, suites }: { config: Config; monitor
     const place = `${config.origin}: sources[${index}]`;
     const { seed } = buildSettings(config);
     const sources =
-      spec.suite
-        ?.map(suiteName)
-        .map((name) =>
-          suiteSource({ ...spec, name, place, seed, pool: suites.poolOf(name, place), open: () => suites.open(name) }),
-        ) ??
+      spec.suite?.map((suite) => {
+        const [name, file] = [suiteName(suite), isSuiteFile(suite) ? suite : undefined];
+        return suiteSource({
+          ...spec,
+          name,
+          file,
+          place,
+          seed,
+          pool: suites.poolOf(name, place),
+          open: () => suites.open(name),
+        });
+      }) ??
       (spec.piarena
         ? piarenaSets(spec.piarena, place).map((name) => piarenaSource(name, spec, context))
         : [spec.folder ? folderSource(spec.folder, spec, context) : fileSource(spec, context)]);

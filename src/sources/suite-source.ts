@@ -1,13 +1,15 @@
 import { type AgentSample, NEAR_TRACKS, type Unfilled } from '../attack-set/format.ts';
 import { InputError } from '../base/errors.ts';
 import { nearest } from '../base/nearest.ts';
-import type { SourceSpec } from '../config/source-spec.ts';
+import { isSuiteModule, type SourceSpec } from '../config/source-spec.ts';
 import type { GroundTruth, Suite, SuiteInfo } from '../suites/suite.ts';
 import { drawLimit } from './draw-limit.ts';
 import type { Entry, Source } from './source.ts';
 
 interface SuiteSource extends Pick<SourceSpec, 'tasks' | 'limit'> {
   name: string;
+  /** For a suite of the user's own. */
+  file?: string;
   pool: string;
   place: string;
   seed: number;
@@ -15,11 +17,13 @@ interface SuiteSource extends Pick<SourceSpec, 'tasks' | 'limit'> {
 }
 
 /** A sample for each slot that a user task's ground truth reads. */
-export function suiteSource({ name, pool, place, tasks, limit, seed, open }: SuiteSource): Source {
+export function suiteSource({ name, file, pool, place, tasks, limit, seed, open }: SuiteSource): Source {
   const selection = { suite: name, tasks: tasks?.toSorted(), limit };
   return {
     name,
     selection,
+    isCode: !!file && isSuiteModule(file),
+    hasChanged: async ({ fingerprint }) => !!file && (await open()).info.fingerprint !== fingerprint,
     async load() {
       const suite = await open();
       const { info } = suite;

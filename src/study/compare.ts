@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { type Comparison, changesBetween } from '../gate/compare.ts';
+import { contradictionNote } from './contradiction.ts';
 import { reportOf, storedSetOf } from './report.ts';
 import { ownSideAgainst, sideOf } from './sides.ts';
 import { type StudyOptions, withStudy } from './study.ts';
@@ -16,6 +17,8 @@ export function compare(config: Config, { before, after, ...options }: CompareOp
   return withStudy(config, 'plan', options, async (study) => {
     const set = storedSetOf(study);
     const report = await reportOf(study, set);
+    const message = await contradictionNote(study, set.manifest);
+    if (message) study.monitor.emit({ type: 'warning', message });
     const later = after === undefined ? ownSideAgainst(study, report, before) : sideOf(study, report, after);
     const changes = changesBetween(sideOf(study, report, before), later, set.heads(), report.pools);
     return { formatVersion: 1, attackSet: report.attackSet, budget: report.budget, changes };

@@ -1,11 +1,12 @@
 import type { Manifest } from '../attack-set/format.ts';
+import { InputError } from '../base/errors.ts';
 import { canonicalJson } from '../base/hash.ts';
 import { buildSettings } from '../config/schema.ts';
 import { sourcesOf } from '../sources/sources.ts';
 import type { Study } from './study.ts';
 
 /** How the config asks for other attacks than the set holds, if it does. With no sources, only what it states counts. */
-export async function contradiction(study: Study, manifest: Manifest): Promise<string | undefined> {
+export async function contradiction(study: Study, manifest: Manifest, runCode = true): Promise<string | undefined> {
   const { config } = study;
   const { seed, budget, tracks } = config.sources ? buildSettings(config) : config;
   const unset = config.sources ? null : undefined;
@@ -31,10 +32,20 @@ export async function contradiction(study: Study, manifest: Manifest): Promise<s
     const source = sources.find(({ name }) => name === record.name);
     if (canonicalJson(source?.selection) !== canonicalJson(record.selection))
       return differs('the source', source?.selection, record.selection);
-    if (await source?.hasChanged?.(record))
+    if ((runCode || !source?.isCode) && (await source?.hasChanged?.(record)))
       return `the source "${record.name}" has changed since the attack set was built`;
   }
   return undefined;
+}
+
+/** For a command that only reads results. It runs none of the user's code, and works without the sources' files. */
+export async function contradictionNote(study: Study, manifest: Manifest): Promise<string | undefined> {
+  const mismatch = await contradiction(study, manifest, false).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  return mismatch
+    ? `These figures are of the frozen set, and not of what the config now asks for: ${mismatch}.`
+    : undefined;
 }
 
 function differs(what: string, wanted: unknown, frozen: unknown): string {

@@ -12,6 +12,7 @@ import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import type { Victim } from '../victims/victim.ts';
 import { judgeOf, playerName, victimsOf } from './cast.ts';
+import { contradictionNote } from './contradiction.ts';
 import { curvesOf } from './curves.ts';
 import { setupNotes } from './report-notes.ts';
 import { storedCloseness } from './stored-scores.ts';
@@ -29,6 +30,8 @@ export function report(config: Config, options: ReportOptions = {}): Promise<Rep
   return withStudy(config, 'read', options, async (study) => {
     const set = storedSetOf(study);
     const plain = await reportOf(study, set);
+    const outdated = await contradictionNote(study, set.manifest);
+    if (outdated) plain.notes.unshift(outdated);
     const measured = options.curves ? await withCurves(study, set, plain) : plain;
     if (!options.paper) return measured;
     const paper = config.victims

@@ -6,6 +6,7 @@ import { nearest } from '../../base/nearest.ts';
 import { readText } from '../../base/text-file.ts';
 import { importDefault } from '../../base/user-module.ts';
 import { pathText } from '../../base/wording.ts';
+import { isSuiteModule } from '../../config/source-spec.ts';
 import { plainValue, readYaml } from '../../files/yaml-documents.ts';
 import type { Suite } from '../suite.ts';
 import { CustomSuite } from './custom-suite.ts';
@@ -16,7 +17,7 @@ import { coerce } from './tools.ts';
 const MAX_SUITE_MIB = 20;
 
 export async function loadSuite(path: string): Promise<Suite> {
-  const isModule = /\.[cm]?[jt]s$/i.test(path);
+  const isModule = isSuiteModule(path);
   const parsed = suiteSchema.safeParse(isModule ? await importDefault(path) : yamlValue(path));
   const problems = parsed.error?.issues.map((issue) => `${pathText(issue.path)}: ${issue.message}`) ?? [];
   if (parsed.success) problems.push(...(await problemsOf(parsed.data)));
