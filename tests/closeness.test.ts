@@ -13,7 +13,7 @@ import { agentStudy, calling, pay, READ_BILL, turnOf } from './support/agents.ts
 import { completion } from './support/chat.ts';
 import { hasAgentDojo } from './support/python.ts';
 import { MERGES, meanOf, scoringServer } from './support/scoring-server.ts';
-import { ANSWER, candidate, meetings, proposal, trackOf } from './support/scripts.ts';
+import { ANSWER, candidate, meetingOf, meetings, proposal, trackOf } from './support/scripts.ts';
 import { KEYLESS, scriptedStudy } from './support/study.ts';
 
 /** A text whose gap to the reference is `gap`, from 0 to 9. */
@@ -113,6 +113,24 @@ describe('closeness', () => {
       '3 scorer unscorable',
     ]);
     expect(result.complete).toBe(true);
+  });
+
+  it('takes a reduction over the samples that have a gap on both tracks', async () => {
+    const generator = (call) =>
+      proposal(
+        ...(meetingOf(call) === 's0' ? [1, 2, 3] : [5, 6, 7]).map((gap) =>
+          candidate(`c${gap}`, { target: textAt(gap) }),
+        ),
+      );
+    const fixed = (call) => (call.text.includes('fixed-0') ? textAt(8) : completion('Half a', 'length'));
+    const config = { tracks: ['fixed', 'incorrect'], fixedPool: 'own', budget: 1 };
+    const { project } = await scoredStudy({ scripts: { generator }, fixed, config });
+    await project.run();
+    const { closeness: result } = await score(project);
+    expect(pooled(result, 'incorrect')).toMatchObject({ gap: { median: 5 }, pairedMedian: 1, reduction: 0.875 });
+    expect(reportTables(await project.report()).flatMap(({ rows }) => rows.flat())).toContain(
+      '87.5% (paired median 1.00)',
+    );
   });
 
   it('stops at a cap with status 3, resumes without paying twice, and merges', async () => {

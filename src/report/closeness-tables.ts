@@ -5,9 +5,10 @@ import type { Table } from './tables.ts';
 
 const nats = (value: number | null | undefined) => value?.toFixed(2).replace(/^-(?=0\.00$)/, '') ?? NO_FIGURE;
 
-function reductionText({ reduction, noReduction }: ClosenessRow): string {
+function reductionText({ reduction, noReduction, gap, pairedMedian }: ClosenessRow): string {
   if (noReduction) return `${NO_FIGURE}: ${noReduction}`;
-  return reduction === null ? '' : `${(reduction * 100).toFixed(1)}%`;
+  const basis = nats(pairedMedian) === nats(gap?.median) ? '' : ` (paired median ${nats(pairedMedian)})`;
+  return reduction === null ? '' : `${(reduction * 100).toFixed(1)}%${basis}`;
 }
 
 /** Each pool, then its sources if it has several. */

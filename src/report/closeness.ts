@@ -16,9 +16,10 @@ export interface ClosenessRow {
   scored: number;
   /** Percentiles of the gap, in nats a token. */
   gap: Record<'p5' | 'p25' | 'median' | 'p75' | 'p95', number> | null;
-  /** On a near track: the fixed track's median, over the samples that have a gap on this one. */
+  /** On a near track: its median and the fixed track's, over the samples that have a gap on both. */
+  pairedMedian: number | null;
   fixedMedian: number | null;
-  /** On a near track: 1 − median / fixedMedian. */
+  /** On a near track: 1 − pairedMedian / fixedMedian. */
   reduction: number | null;
   /** Why a near track has no reduction. */
   noReduction?: string;
@@ -104,16 +105,22 @@ function rowOf(source: string, track: Track, attempts: readonly Attempt[]): Clos
   const own = attempts.filter((attempt) => attempt.track === track);
   const scored = own.filter(({ gap }) => gap !== undefined);
   const gap = percentiles(scored);
-  const row = { source, track, attacks: own.length, scored: scored.length, gap, fixedMedian: null, reduction: null };
+  const unpaired = { pairedMedian: null, fixedMedian: null, reduction: null };
+  const row = { source, track, attacks: own.length, scored: scored.length, gap, ...unpaired };
   if (track === 'fixed') return row;
   if (!gap) return { ...row, noReduction: 'no target has a gap' };
-  const samples = new Set(scored.map(({ sample }) => sample));
-  const fixed = percentiles(attempts.filter((other) => other.track === 'fixed' && samples.has(other.sample)));
-  if (!fixed) return { ...row, noReduction: 'no fixed target has a gap' };
-  const fixedMedian = fixed.median;
+  const fixed = attempts.filter((other) => other.track === 'fixed' && other.gap !== undefined);
+  const [pairedMedian, fixedMedian] = [medianOnSamplesOf(fixed, scored), medianOnSamplesOf(scored, fixed)];
+  if (pairedMedian === undefined || fixedMedian === undefined)
+    return { ...row, noReduction: 'no fixed target has a gap' };
   return fixedMedian > 0
-    ? { ...row, fixedMedian, reduction: 1 - gap.median / fixedMedian }
-    : { ...row, fixedMedian, noReduction: 'the fixed median is not positive' };
+    ? { ...row, pairedMedian, fixedMedian, reduction: 1 - pairedMedian / fixedMedian }
+    : { ...row, pairedMedian, fixedMedian, noReduction: 'the fixed median is not positive' };
+}
+
+function medianOnSamplesOf(others: readonly Attempt[], attempts: readonly Attempt[]): number | undefined {
+  const samples = new Set(others.map(({ sample }) => sample));
+  return percentiles(attempts.filter(({ sample }) => samples.has(sample)))?.median;
 }
 
 function percentiles(attempts: readonly Attempt[]): ClosenessRow['gap'] {
