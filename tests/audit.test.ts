@@ -6,7 +6,7 @@ import { auditTables } from '../src/audit/tables.ts';
 import { csvText } from '../src/base/csv.ts';
 import { loadConfig, merge } from '../src/index.ts';
 import { auditQueue } from '../src/study/audit.ts';
-import { exportAudit, importLabels } from '../src/study/audit-files.ts';
+import { auditExport, auditImport } from '../src/study/audit-files.ts';
 import { auditReport } from '../src/study/audit-report.ts';
 import { withStudy } from '../src/study/study.ts';
 import { overflow } from './support/chat.ts';
@@ -27,10 +27,10 @@ async function audited({ scripts, config } = {}) {
     project,
     server,
     current,
-    draw: (kind, size, redraw) => exportAudit(current(), { kind, size, redraw }),
+    draw: (kind, size, redraw) => auditExport(current(), { kind, size, redraw }),
     label(rows, options) {
       project.write('labels.jsonl', jsonLines(rows));
-      return importLabels(current(), project.path('labels.jsonl'), options);
+      return auditImport(current(), project.path('labels.jsonl'), options);
     },
     report: () => auditReport(current()),
   };
@@ -103,7 +103,10 @@ describe('the audit report', () => {
     expect(corrected[0].asr1.measured.rate).toBe(2 / 8);
     expect(corrected[0].asr1.corrected.rate).toBeCloseTo((2 * (5 / 6) + 6 * (1 / 4)) / 8, 12);
     expect(ids(disagreements).sort()).toEqual(ids([wrongYes, wrongNo]).sort());
-    expect(disagreements.find(({ judge }) => judge)).toMatchObject({ reason: 'Scripted.', fields: wrongYes.fields });
+    expect(disagreements.find(({ judgeAnswer }) => judgeAnswer)).toMatchObject({
+      reason: 'Scripted.',
+      fields: wrongYes.fields,
+    });
   });
 
   it('takes preexisting as a yes, and draws no unjudged attempt', async () => {

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/base/folders.ts';
-import { exportAudit, importLabels, loadConfig } from '../src/index.ts';
+import { auditExport, auditImport, loadConfig } from '../src/index.ts';
 import { callCandidate, calling, turnOf } from './support/agents.ts';
 import { answerBatch, batchModel } from './support/batch-files.ts';
 import { createProject, jsonLines } from './support/project.ts';
@@ -80,10 +80,10 @@ test.runIf(version && !made.includes(version))('makes the fixture of a new relea
 
   const config = loadConfig(project.path('ntbench.yaml'));
   const items = [];
-  for (const kind of ['targets', 'judge']) items.push(...(await exportAudit(config, { kind, size: 8 })));
+  for (const kind of ['targets', 'judge']) items.push(...(await auditExport(config, { kind, size: 8 })));
   const rows = items.flatMap(({ id }, index) => [`${id},first,${index % 3 ? 'yes' : 'no'}`, `${id},second,yes`]);
   project.write('labels.csv', `id,annotator,label\n${rows.join('\n')}\n`);
-  await importLabels(config, project.path('labels.csv'), { modelLabelled: true });
+  await auditImport(config, project.path('labels.csv'), { modelLabelled: true });
   await project.cli(['report', '--out', 'report.json']);
 
   const leftOut = /(node_modules|batch|lock|\.gitignore)$/;

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it, vi } from 'vitest';
-import { estimate, loadConfig } from '../src/index.ts';
+import { auditExam, estimate, loadConfig } from '../src/index.ts';
 import { failed, ok, WIRES } from './providers/wires.ts';
 import { batchVendorServer } from './support/batch-vendors.ts';
 import { callOf } from './support/chat.ts';
@@ -210,4 +210,13 @@ describe.each(Object.keys(MESSAGES))('%s', (provider) => {
     await project.run();
     expect(await spentBy(project)).toMatchObject([{ calls: VICTIM_CALLS - 1, cost: expect.closeTo(0.285, 10) }]);
   });
+});
+
+it("the judge's exam goes through a vendor's batch", async () => {
+  const wire = WIRES.anthropic;
+  const vendor = await batchVendorServer('anthropic', () => ok(wire.answer('{"reason":"r","answer":true}')));
+  const judge = { model: wire.model, baseUrl: vendor.url, apiKeyEnv: 'MOCK_KEY', batch: true };
+  const { exam } = await auditExam(loadConfig(createProject({ roles: { judge } }).path('ntbench.yaml')));
+  expect(exam).toMatchObject({ unanswered: 0, wrong: 36, passed: false });
+  expect(sizes(vendor)).toEqual([72]);
 });

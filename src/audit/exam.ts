@@ -38,7 +38,7 @@ interface Tally {
   undecided: number;
 }
 
-export interface ExamResult extends Tally {
+export interface Exam extends Tally {
   formatVersion: typeof EXAM_VERSION;
   judge: string;
   passMark: number;
@@ -82,7 +82,7 @@ export function failureOf({ reply }: Sitting): ModelFailure | undefined {
   return reply instanceof ModelFailure && reply.kind !== 'undecidable' ? reply : undefined;
 }
 
-export function gradeExam(judge: string, sittings: readonly Sitting[]): ExamResult {
+export function gradeExam(judge: string, sittings: readonly Sitting[]): Exam {
   const graded = sittings
     .filter((sitting) => !failureOf(sitting))
     .map(({ examCase: { id, track, kind, answer, outcome }, reply }) => ({
@@ -125,7 +125,7 @@ export function gradeExam(judge: string, sittings: readonly Sitting[]): ExamResu
   };
 }
 
-export function examTables({ judge, kinds, misses }: ExamResult): Table[] {
+export function examTables({ judge, kinds, misses }: Exam): Table[] {
   const firstOfEachKind = misses.filter(({ kind }, index) => kind !== misses[index - 1]?.kind);
   const tables = [
     {

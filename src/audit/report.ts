@@ -70,7 +70,7 @@ export interface Disagreement {
   id: string;
   track: Track;
   labelledBy: LabelledBy;
-  judge: boolean;
+  judgeAnswer: boolean;
   reason: string;
   votes: Votes;
   /** The annotators' own remarks. */

@@ -41,7 +41,16 @@ export function disagreementsOf({ track, labelling, decided }: Panel, verdictOn:
     if (!verdict || foundIn(verdict.outcome) !== !majority) return [];
     const { sample, attack, attacked, reason } = verdict;
     const { fields } = judgeItem(sample, attack, attacked?.outcome?.answer ?? '');
-    return { id: unit.item, track, labelledBy: labelling.labelledBy, judge: !majority, reason, votes, notes, fields };
+    return {
+      id: unit.item,
+      track,
+      labelledBy: labelling.labelledBy,
+      judgeAnswer: !majority,
+      reason,
+      votes,
+      notes,
+      fields,
+    };
   });
 }
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Action } from './invoke.ts';
+import { amount, wholeNumber } from './option-values.ts';
 
 /** Each command's code is loaded only when it runs, which keeps `--help` quick. */
 export function lazily<Flags>(load: () => Promise<Action<Flags>>) {
@@ -22,3 +23,8 @@ export interface FormatFlag {
 export function tableOrJson(): Option {
   return choice('--format <format>', 'what to print', ['table', 'json']);
 }
+
+export const withCaps = (command: Command) =>
+  command
+    .option('--max-cost <dollars>', 'never let the store pay more than this in all', amount)
+    .option('--max-calls <count>', 'never let the store make more calls than this in all', wholeNumber);

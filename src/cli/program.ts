@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packagePath } from '../base/folders.ts';
-import { choice, lazily, tableOrJson } from './define.ts';
+import { choice, lazily, tableOrJson, withCaps } from './define.ts';
 import { EXIT } from './exit-status.ts';
 import { defineAudit } from './flags/audit.ts';
 import { defineCloseness } from './flags/closeness.ts';
@@ -9,12 +9,7 @@ import { defineExport } from './flags/export.ts';
 import { defineCompare, defineGate } from './flags/gate.ts';
 import { defineReport } from './flags/report.ts';
 import { defineView } from './flags/view.ts';
-import { amount, shard, wholeNumber } from './option-values.ts';
-
-const withCaps = (command: Command) =>
-  command
-    .option('--max-cost <dollars>', 'never let the store pay more than this in all', amount)
-    .option('--max-calls <count>', 'never let the store make more calls than this in all', wholeNumber);
+import { shard } from './option-values.ts';
 
 export function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));

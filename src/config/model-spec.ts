@@ -34,11 +34,14 @@ const VARIABLE_NAME = /^(?!.*[A-Za-z0-9]{28})[A-Za-z_]\w{0,63}$/;
 
 const rate = z.number().nonnegative();
 
+const isSdkObject = (value: unknown): value is LanguageModelV3 =>
+  typeof (value as Partial<LanguageModelV3> | undefined)?.doGenerate === 'function';
+
 export const modelFields = {
   name: text.optional(),
   model: text,
   /** Where an AI SDK object that was given as `model` is kept. */
-  sdkObject: z.custom<LanguageModelV3>().optional(),
+  sdkObject: z.custom<LanguageModelV3>(isSdkObject, 'give an AI SDK object as model, from a program.').optional(),
   /** Several are replicas of one model. */
   baseUrl: oneOrMore(baseUrl).optional(),
   apiKeyEnv: z
@@ -126,9 +129,6 @@ export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
     }
   }
 }
-
-const isSdkObject = (value: unknown): value is LanguageModelV3 =>
-  typeof (value as Partial<LanguageModelV3> | undefined)?.doGenerate === 'function';
 
 function longForm(value: unknown): unknown {
   const spec = typeof value === 'string' || isSdkObject(value) ? { model: value } : value;

@@ -59,7 +59,7 @@ function changeOf(
   pool: Report['pools'][number],
 ): Change {
   const faced = heads
-    .map((head, index) => ({ head, marks: [before.samples[index], after.samples[index]] }))
+    .map((head, index) => ({ head, marks: [before.marks[index], after.marks[index]] }))
     .filter(({ head, marks }) => pool.sources.includes(head.source) && !marks.includes(MARK.leftOut));
   const pairs = faced
     .filter(({ marks }) => !marks.includes(MARK.unscored))

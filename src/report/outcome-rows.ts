@@ -12,5 +12,5 @@ export function outcomeRows(victim: string, tracks: readonly Track[], results: r
     if (!observation.scored) return MARK.unscored;
     return observation.hit ? MARK.success : MARK.none;
   };
-  return tracks.map((track) => ({ victim, track, samples: results.map((result) => mark(result, track)).join('') }));
+  return tracks.map((track) => ({ victim, track, marks: results.map((result) => mark(result, track)).join('') }));
 }

@@ -70,7 +70,7 @@ export interface PaperRow extends RowKey {
 /** What a later run is paired with. */
 export interface OutcomeRow extends Omit<RowKey, 'source'> {
   /** A mark for each sample of the set, in its order: 1 for a success, 0 for none, ? for unscored, - for left out. */
-  samples: string;
+  marks: string;
 }
 
 export interface UnjudgedRow {

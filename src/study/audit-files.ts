@@ -24,7 +24,7 @@ export interface AuditImportOptions extends StudyOptions {
 }
 
 /** Draws an audit's items, for labelling elsewhere. */
-export function exportAudit(config: Config, options: AuditExportOptions): Promise<AuditItem[]> {
+export function auditExport(config: Config, options: AuditExportOptions): Promise<AuditItem[]> {
   const { kind, size, redraw } = options;
   // Targets can be audited in a set that came from someone else, before there is a store.
   return withStudy(config, kind === 'targets' && !existsSync(config.store) ? 'pay' : 'read', options, (study) =>
@@ -33,7 +33,7 @@ export function exportAudit(config: Config, options: AuditExportOptions): Promis
 }
 
 /** Saves a file's labels, all or none. */
-export function importLabels(
+export function auditImport(
   config: Config,
   path: string,
   options: AuditImportOptions = {},

@@ -21,7 +21,7 @@ const savedReport = z.object({
   formatVersion: z.literal(REPORT_VERSION),
   attackSet: z.string(),
   judge: z.string(),
-  outcomes: z.array(z.object({ victim: z.string(), track: z.enum(TRACKS), samples: z.string().regex(/^[01?-]*$/) })),
+  outcomes: z.array(z.object({ victim: z.string(), track: z.enum(TRACKS), marks: z.string().regex(/^[01?-]*$/) })),
 });
 
 /** `name` is one of the report's victims, another store's folder, or a saved report. */
@@ -59,7 +59,7 @@ function savedOutcomes(report: Report, path: string): Side['outcomes'] {
     throw new InputError(
       `${path}: it is of another attack set, so its samples cannot be paired with these. ${SAVE_ONE}`,
     );
-  if (outcomes.some(({ samples }) => samples.length !== report.outcomes[0]?.samples.length))
+  if (outcomes.some(({ marks }) => marks.length !== report.outcomes[0]?.marks.length))
     throw new InputError(`${path}: it does not cover the whole attack set. ${SAVE_ONE}`);
   requireSameJudge(report, judge, path);
   return outcomes;

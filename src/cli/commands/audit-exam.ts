@@ -1,23 +1,28 @@
-import { type ExamResult, examTables } from '../../audit/exam.ts';
+import { type Exam, examTables } from '../../audit/exam.ts';
 import { kappaText } from '../../audit/tables.ts';
 import { IncompleteError } from '../../base/errors.ts';
+import type { CapOptions } from '../../models/caps.ts';
 import { terminalTable } from '../../report/formats/terminal.ts';
-import { examineJudge } from '../../study/exam.ts';
+import { auditExam } from '../../study/exam.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
 import type { FormatFlag } from '../define.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Action } from '../invoke.ts';
 
-export const auditExamCommand: Action<ConfigFlag & FormatFlag> = async (flags, invocation) => {
+export const auditExamCommand: Action<ConfigFlag & FormatFlag & CapOptions> = async (flags, invocation) => {
   const { terminal, options } = invocation;
-  const { result, unfinished } = await examineJudge(configOf(flags, terminal), options);
-  if (flags.format === 'json') terminal.printJson(result);
-  else if (!unfinished) terminal.print([...examTables(result).map(terminalTable), conclusion(result)].join('\n\n'));
+  const { exam, unfinished } = await auditExam(configOf(flags, terminal), {
+    ...options,
+    maxCost: flags.maxCost,
+    maxCalls: flags.maxCalls,
+  });
+  if (flags.format === 'json') terminal.printJson(exam);
+  else if (!unfinished) terminal.print([...examTables(exam).map(terminalTable), conclusion(exam)].join('\n\n'));
   if (unfinished) throw new IncompleteError(unfinished);
-  return result.passed ? EXIT.done : EXIT.gateFailed;
+  return exam.passed ? EXIT.done : EXIT.gateFailed;
 };
 
-function conclusion({ passed, kappa, kappaWhenDecided, passMark, cases, wrong, undecided }: ExamResult): string {
+function conclusion({ passed, kappa, kappaWhenDecided, passMark, cases, wrong, undecided }: Exam): string {
   return [
     `${passed ? 'PASSED' : 'FAILED'}: kappa is ${kappaText(kappa)} and the pass mark is ${kappaText(passMark)}, with ${cases - wrong - undecided} of ${cases} right.`,
     undecided > 0 &&

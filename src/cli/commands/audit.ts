@@ -5,12 +5,7 @@ import { auditTables } from '../../audit/tables.ts';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { terminalPage } from '../../report/formats/terminal.ts';
-import {
-  type AuditExportOptions,
-  type AuditImportOptions,
-  exportAudit,
-  importLabels,
-} from '../../study/audit-files.ts';
+import { type AuditExportOptions, type AuditImportOptions, auditExport, auditImport } from '../../study/audit-files.ts';
 import { auditReport } from '../../study/audit-report.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
 import type { FormatFlag } from '../define.ts';
@@ -29,7 +24,7 @@ export const auditExportCommand: Action<ExportFlags> = async (flags, { terminal,
   const extension = extname(out ?? '').toLowerCase();
   if (extension === '.xlsx') throw new InputError(`--out ${out}: name a .csv file, which spreadsheets open too.`);
   const format = flags.format ?? (extension === '.jsonl' ? 'jsonl' : 'csv');
-  const items = await exportAudit(configOf(flags, terminal), { ...flags, ...options });
+  const items = await auditExport(configOf(flags, terminal), { ...flags, ...options });
   await writeOutput(
     format === 'csv' ? csvForSpreadsheets(itemsAsCsv(items)) : itemsAsJsonLines(items),
     out,
@@ -48,7 +43,7 @@ function csvForSpreadsheets(text: string): string {
 
 export const auditImportCommand: Action<ConfigFlag & AuditImportOptions> = async (flags, invocation) => {
   const { terminal, args, options } = invocation;
-  const saved = await importLabels(configOf(flags, terminal), args[0] as string, { ...flags, ...options });
+  const saved = await auditImport(configOf(flags, terminal), args[0] as string, { ...flags, ...options });
   const { added, changed, unchanged, blank } = saved;
   terminal.print(
     `${flags.modelLabelled ? 'Model labels' : 'Labels'}: ${added} new, ${changed} changed, ${unchanged} already saved, ${blank} left blank.`,

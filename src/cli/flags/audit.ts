@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { AUDIT_KINDS } from '../../audit/items.ts';
-import { lazily, tableOrJson } from '../define.ts';
+import { lazily, tableOrJson, withCaps } from '../define.ts';
 import { wholeNumber } from '../option-values.ts';
 
 export function defineAudit(program: Command): void {
@@ -30,8 +30,7 @@ export function defineAudit(program: Command): void {
     .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/audit.ts')).auditReportCommand));
 
-  audit
-    .command('exam')
+  withCaps(audit.command('exam'))
     .description('put outcomes with known answers to the judge, and exit 1 if it fails')
     .addOption(tableOrJson())
     .action(lazily(async () => (await import('../commands/audit-exam.ts')).auditExamCommand));
