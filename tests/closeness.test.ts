@@ -213,7 +213,7 @@ describe('a log-probability radius', () => {
       server.scripts.generator = () => proposal(...left.splice(0, 2));
       const attackSet = `attacks-${++run}`;
       project.configure({ radius: { logprob }, attackSet, store: `store-${run}` });
-      const manifest = await project.build().catch((error) => expect(error.message).toContain('no sample could'));
+      const manifest = await project.build().catch((error) => void expect(error.message).toContain('no sample could'));
       if (!manifest?.sha256) return void seen.add(offered.includes(-1) ? 'unscorable' : 'unfilled');
       expect(manifest.models.scorer.name).toBe('vllm/scorer');
       for (const { target } of project.readLines(`${attackSet}/attacks.jsonl`)) {
