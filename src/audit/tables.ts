@@ -109,7 +109,7 @@ function disagreementTable({ disagreements }: AuditReport): Table {
     rows: disagreements
       .toSorted((a, b) => (a.id < b.id ? -1 : 1))
       .slice(0, LISTED_DISAGREEMENTS)
-      .map(({ id, track, judge, votes, fields, reason }) => [
+      .map(({ id, track, judgeAnswer, votes, fields, reason }) => [
         id,
         track,
         yesOrNo(judge),
