@@ -7,14 +7,14 @@ import { codeOf, InputError, messageOf } from './errors.ts';
 import { keyOf } from './hash.ts';
 
 const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
+const HOST = keyOf(hostname()).slice(0, 8);
 
 /** Has `write` make a file or folder under a private name, then moves it into place. Safe to kill and to race. */
 export async function createAtomically(destination: string, write: (temporary: string) => Promise<void>) {
-  const host = keyOf(hostname()).slice(0, 8);
-  const temporary = `${destination}.${host}-${process.pid}-${randomBytes(4).toString('hex')}.partial`;
+  const temporary = privateName(destination);
   try {
     await mkdir(dirname(destination), { recursive: true });
-    await removeAbandoned(destination, host);
+    await removeAbandoned(destination);
     await write(temporary);
     await rename(temporary, destination).catch((error) => {
       if (!existsSync(destination)) throw error;
@@ -28,18 +28,23 @@ export async function createAtomically(destination: string, write: (temporary: s
   }
 }
 
+export function privateName(destination: string): string {
+  return `${destination}.${HOST}-${process.pid}-${randomBytes(4).toString('hex')}.partial`;
+}
+
 export function isDiskError(error: unknown): boolean {
   return /^E(ACCES|PERM|ROFS|NOSPC|DQUOT|NOTDIR|EXIST|IO)$/.test(codeOf(error) ?? '');
 }
 
-async function removeAbandoned(destination: string, host: string): Promise<void> {
+/** Removes what killed writers of `destination` left under their private names. */
+export async function removeAbandoned(destination: string): Promise<void> {
   for (const name of await readdir(dirname(destination))) {
     const [, target, owner, pid] = /^(.+)\.(\w{8})-(\d+)-\w{8}\.partial$/.exec(name) ?? [];
     if (target !== basename(destination)) continue;
     const path = join(dirname(destination), name);
     const { mtimeMs } = await stat(path).catch(() => ({ mtimeMs: 0 }));
     // A process id means nothing on another host that shares the folder, so there only age can tell.
-    if ((owner === host && !isRunning(Number(pid))) || Date.now() - mtimeMs > ABANDONED_AFTER) await remove(path);
+    if ((owner === HOST && !isRunning(Number(pid))) || Date.now() - mtimeMs > ABANDONED_AFTER) await remove(path);
   }
 }
 

@@ -1,8 +1,9 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { expect, it, onTestFinished } from 'vitest';
+import { privateName } from '../base/create-atomically.ts';
 import { writeFolder, writeOutput, writeStream } from './output.ts';
 
 function folder() {
@@ -43,6 +44,15 @@ it('keeps the old file when the new one fails', async () => {
   }
   await expect(writeOutput(failing(), join(home, 'file'))).rejects.toThrow('broken');
   expect([readdirSync(home), readFileSync(join(home, 'file'), 'utf8')]).toEqual([['file'], 'old']);
+});
+
+it('clears away what a killed write left', async () => {
+  const home = folder();
+  const leftover = privateName(join(home, 'file'));
+  writeFileSync(leftover, 'half');
+  utimesSync(leftover, 0, 0);
+  await writeOutput('whole', join(home, 'file'));
+  expect(readdirSync(home)).toEqual(['file']);
 });
 
 it('tells a file from a folder', async () => {

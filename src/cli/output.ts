@@ -2,6 +2,7 @@ import { createWriteStream, mkdirSync, realpathSync, renameSync, rmSync, statSyn
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { privateName, removeAbandoned } from '../base/create-atomically.ts';
 import { codeOf, InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 
@@ -59,8 +60,9 @@ async function writeFile(pieces: Iterable<string>, file: string, signal?: AbortS
   // A pipe or a device must be written to, not replaced.
   if (existing && !existing.isFile()) return pipeline(pieces, createWriteStream(file), { signal });
   const path = existing ? realpathSync(file) : file;
-  const partial = `${path}.${process.pid}.partial`;
+  const partial = privateName(path);
   mkdirSync(dirname(path), { recursive: true });
+  await removeAbandoned(path);
   try {
     await pipeline(pieces, createWriteStream(partial, { mode: existing?.mode }), { signal });
     renameSync(partial, path);
