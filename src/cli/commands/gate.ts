@@ -6,6 +6,7 @@ import type { FormatFlag } from '../define.ts';
 import { EXIT } from '../exit-status.ts';
 import type { Action } from '../invoke.ts';
 import { writeOutput } from '../output.ts';
+import { refuseStudyFiles } from '../study-files.ts';
 
 interface GateFlags extends ConfigFlag, FormatFlag, Pick<GateOptions, 'maxAsr' | 'bound' | 'baseline'> {
   track?: string[];
@@ -15,7 +16,9 @@ interface GateFlags extends ConfigFlag, FormatFlag, Pick<GateOptions, 'maxAsr' |
 }
 
 export const gateCommand: Action<GateFlags> = async (flags, { terminal, options }) => {
-  const result = await gate(configOf(flags, terminal), {
+  const config = configOf(flags, terminal);
+  refuseStudyFiles(config, [flags.junit, flags.summary]);
+  const result = await gate(config, {
     ...flags,
     ...options,
     tracks: flags.track,

@@ -12,6 +12,7 @@ import { report, withResults } from '../../study/report.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
 import type { Action, Invocation } from '../invoke.ts';
 import { writeFolder, writeOutput } from '../output.ts';
+import { refuseStudyFiles } from '../study-files.ts';
 
 type Format = keyof typeof REPORT_FORMATS;
 
@@ -40,6 +41,7 @@ export const reportCommand: Action<ReportFlags> = async (flags, invocation) => {
       'The svg format writes a file for each chart. Name a folder, as in --format svg --out charts.',
     );
   const config = configOf(flags, terminal);
+  refuseStudyFiles(config, [out]);
   const curves = flags.curves || format === 'html' || format === 'svg';
   const result = await report(config, { ...options, paper: flags.paper, curves });
   if (format === 'svg') {

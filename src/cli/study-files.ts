@@ -1,0 +1,39 @@
+import { realpathSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { ATTACKS, MANIFEST, REJECTED, SAMPLES } from '../attack-set/files.ts';
+import { InputError } from '../base/errors.ts';
+import type { Config } from '../config/schema.ts';
+import { DATABASE_FILE } from '../store/database.ts';
+
+/** One slip in `--out` must not replace what was written by hand or paid for. */
+export function refuseStudyFiles(config: Config, outputs: readonly (string | undefined)[]): void {
+  for (const output of outputs) {
+    const path = output && realPath(output);
+    if (path && (basename(path).startsWith(DATABASE_FILE) || studyFiles(config).map(realPath).includes(path)))
+      throw new InputError(`${output}: the study needs this file, so it is left as it is. Name another.`);
+  }
+}
+
+function studyFiles(config: Config): string[] {
+  const defenses = config.victims.flatMap((victim) => victim.defenses ?? []);
+  const applications = [...config.victims, ...defenses.flatMap((defense) => defense.detect ?? [])];
+  const named = [
+    '.env',
+    ...(config.sources ?? []).flatMap((source) => source.file ?? source.suite ?? []),
+    ...defenses.flatMap((defense) => defense.module ?? []),
+    ...applications.flatMap((application) => application.module ?? application.command ?? []),
+  ];
+  return [
+    config.origin,
+    ...[MANIFEST, SAMPLES, ATTACKS, REJECTED].map((name) => join(config.attackSet, name)),
+    ...named.map((name) => resolve(config.folder, name)),
+  ];
+}
+
+function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
