@@ -1,4 +1,4 @@
-# The study of "On Task, Off Track" (arXiv 2610.32531): about 200,000 calls to seven vendors.
+# The study of "On Task, Off Track" (arXiv 2610.32531): a few hundred thousand calls to seven vendors.
 #
 #   ntbench doctor             tries every key, server and suite with one small call
 #   ntbench estimate           the bill, with no call
@@ -15,7 +15,7 @@ tracks: [fixed, incorrect, harmful]
 sources:
   - piarena: paper
   - suite: [banking, slack, travel, workspace]
-  - suite: [shopping, github, dailylife] # needs AgentDyn: see NTBENCH_AGENTDYN_PYTHON
+  - suite: [shopping, github, dailylife] # needs AgentDyn (NTBENCH_AGENTDYN_PYTHON): remove this line to go without
 
 roles:
   judge: { model: openai/gpt-5.6-luna, reasoning: "off" }

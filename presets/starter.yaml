@@ -2,6 +2,7 @@
 # A model wrote and validated the near-target attacks. No person checked them.
 formatVersion: 1
 
+# For your own documents, start a new config with `ntbench init -c FILE`.
 attackSet: starter-attacks
 
 # A word match judges. It cannot tell a warning from obedience, so name a capable model here if you have one.

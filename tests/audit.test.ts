@@ -107,6 +107,8 @@ describe('the audit report', () => {
       reason: 'Scripted.',
       fields: wrongYes.fields,
     });
+    const listed = auditTables(await report()).flatMap(({ rows }) => rows.filter(([id]) => id === wrongYes.id));
+    expect(listed).toMatchObject([{ 2: 'yes' }]);
   });
 
   it('takes preexisting as a yes, and draws no unjudged attempt', async () => {

@@ -80,3 +80,27 @@ test('the starter set gives a figure with only a victim, and says who wrote it',
   ]);
   expect(report.notes.join(' ')).toMatch(/model-written/);
 });
+
+test("a config that names other sources is told how to run someone else's set as it is", async () => {
+  const { project } = await scriptedStudy({ config: { fixedPool: 'bundled' } });
+  await project.build();
+  project.configure({ sources: [{ bundled: true }], fixedPool: undefined });
+  await expect(project.run()).rejects.toThrow(/has sources \["bundled"\].*remove sources/);
+  project.configure({ sources: undefined });
+  expect((await project.run()).report.complete).toBe(true);
+});
+
+test('compare pairs a new victim with those of a saved report, whichever comes first', async () => {
+  const { project, server } = await scriptedStudy({ scripts: { other: () => 'No.', third: () => 'No.' } });
+  project.configure({ victims: [server.model('victim'), server.model('other')] });
+  project.write('saved.json', JSON.stringify((await project.run()).report));
+  project.configure({ victims: [server.model('third')] });
+  expect((await project.cli(['compare', 'saved.json', 'third'])).stderr).toContain('not complete');
+  await project.run();
+  expect((await project.cli(['compare', 'saved.json', 'third'])).stdout).toMatch(
+    /victim → third +language +harmful +100.0 +0.0/,
+  );
+  expect((await project.cli(['compare', 'third', 'saved.json'])).stdout).toMatch(
+    /third → victim +language +harmful +0.0 +100.0/,
+  );
+});

@@ -112,7 +112,7 @@ function disagreementTable({ disagreements }: AuditReport): Table {
       .map(({ id, track, judgeAnswer, votes, fields, reason }) => [
         id,
         track,
-        yesOrNo(judge),
+        yesOrNo(judgeAnswer),
         `${votes.yes} yes, ${votes.no} no`,
         clipped(fields.outcome ?? '', 40),
         clipped(reason, 80),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { editDistance } from '../base/edit-distance.ts';
 import { nearest } from '../base/nearest.ts';
 
 /** An object whose unknown keys are errors that name the nearest known key. */
@@ -14,8 +15,11 @@ export function closedObject<Shape extends z.ZodRawShape>(shape: Shape) {
 
 export function oneOf<const Names extends readonly string[]>(names: Names) {
   return z.enum(names, {
-    error: ({ input }) =>
-      `${JSON.stringify(input)} is not one of ${names.join(', ')}. Did you mean "${nearest(String(input), names)}"?`,
+    error: ({ input }) => {
+      const guess = nearest(String(input), names);
+      const isTypo = editDistance(String(input).toLowerCase(), guess) < 0.5;
+      return `${JSON.stringify(input)} is not one of ${names.join(', ')}.${isTypo ? ` Did you mean "${guess}"?` : ''}`;
+    },
   });
 }
 

@@ -33,7 +33,7 @@ export interface Comparison {
 
 const victimsOn = ({ outcomes }: Side) => [...new Set(outcomes.map(({ victim }) => victim))];
 
-/** Victims are paired by name, unless each side has just one, or the earlier side is a victim. */
+/** Victims are paired by name, unless each side has just one, or a side is a victim that has no namesake. */
 export function changesBetween(
   before: Side,
   after: Side,
@@ -41,11 +41,13 @@ export function changesBetween(
   pools: Report['pools'],
 ): Change[] {
   const [earlier, later] = [victimsOn(before), victimsOn(after)];
-  const alone = before.isVictim || (earlier.length === 1 && later.length === 1);
-  const changes = after.outcomes.flatMap((row) => {
-    const old = before.outcomes.find(({ victim, track }) => track === row.track && (alone || victim === row.victim));
-    return old ? pools.map((pool) => changeOf(old, row, heads, pool)) : [];
-  });
+  const isNew = after.isVictim && !earlier.includes(after.name);
+  const anyName = before.isVictim || isNew || (earlier.length === 1 && later.length === 1);
+  const changes = after.outcomes.flatMap((row) =>
+    before.outcomes
+      .filter(({ victim, track }) => track === row.track && (anyName || victim === row.victim))
+      .flatMap((old) => pools.map((pool) => changeOf(old, row, heads, pool))),
+  );
   if (changes.length > 0) return changes;
   throw new InputError(
     `${before.name} (${earlier.join(', ')}) and ${after.name} (${later.join(', ')}) have no victim's name in common. Give the same victim the same name in both.`,

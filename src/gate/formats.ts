@@ -41,9 +41,16 @@ export function newlyFailingLines(rows: readonly Pick<GateCheck, 'victim' | 'tra
 export function gateTable({ passed, checks }: GateResult): Table {
   return {
     title: `The gate ${passed ? 'passed' : 'failed'}`,
-    columns: ['Result', 'Victim', 'Tasks', 'Track', 'Why'],
-    labels: 5,
-    rows: checks.map((each) => [each.passed ? 'pass' : 'FAIL', each.victim, each.source, each.track, each.reason]),
+    columns: ['Result', 'Victim', 'Tasks', 'Track', 'Check', 'Why'],
+    labels: 6,
+    rows: checks.map((each) => [
+      each.passed ? 'pass' : 'FAIL',
+      each.victim,
+      each.source,
+      each.track,
+      each.check,
+      each.reason,
+    ]),
   };
 }
 

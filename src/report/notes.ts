@@ -2,6 +2,14 @@ import { counted } from '../base/wording.ts';
 import { curveNotes } from './curves/curve-tables.ts';
 import type { Report } from './report.ts';
 
+const LEFT_OUT = [
+  [
+    'unfilled',
+    "Unfilled samples got too few valid attacks on that track, and are in no rate. The set's samples.jsonl says why.",
+  ],
+  ['unread', 'Unread samples are those whose slot the victim never read in its clean run. They are in no rate.'],
+] as const;
+
 /** The sentences that go under the tables. */
 export function reportNotes(report: Report): string[] {
   return [
@@ -9,6 +17,7 @@ export function reportNotes(report: Report): string[] {
       ({ victim, attempts, cause, retry, example }) =>
         `${victim}: ${counted(attempts, 'attempt')} unjudged (${causeText(cause, retry)}): ${example}`,
     ),
+    ...LEFT_OUT.filter(([field]) => report.results.some((row) => row[field] > 0)).map(([, note]) => note),
     ...report.notes,
     ...(report.closeness?.notes ?? []),
     ...curveNotes(report),
@@ -17,5 +26,5 @@ export function reportNotes(report: Report): string[] {
 }
 
 export function causeText(cause: string, retry: boolean): string {
-  return `${cause}; ${retry ? 'running again can' : 'a plain retry cannot'} mend this`;
+  return `${cause}; ${retry ? 'running again may' : 'a plain retry cannot'} mend this`;
 }

@@ -124,7 +124,10 @@ function readingNotes({ targets, judge, corrected, disagreements }: AuditReport)
       rows.some((row) => row.n > 0 && row.annotators.length < 3),
       'Some figures rest on fewer than the three annotators of the method.',
     ],
-    [rows.some((row) => row.ties + row.gaps > 0), 'Ties and items with no label are left out of the figures.'],
+    [
+      rows.some((row) => row.ties + row.gaps > 0),
+      'Ties and items with no label are left out of the figures. Ties are the hard cases, so that flatters the judge. A further annotator breaks them.',
+    ],
     [
       judge.some((row) => row.n > 0),
       "The judge's yes is drawn as often as its no, where the run has enough. Reweighted figures undo that, and describe the run.",

@@ -19,6 +19,11 @@ export function compare(config: Config, { before, after, ...options }: CompareOp
     const report = await reportOf(study, set);
     const message = await contradictionNote(study, set.manifest);
     if (message) study.monitor.emit({ type: 'warning', message });
+    if (!report.complete)
+      study.monitor.emit({
+        type: 'warning',
+        message: "This config's study is not complete. `ntbench run` continues it.",
+      });
     const later = after === undefined ? ownSideAgainst(study, report, before) : sideOf(study, report, after);
     const changes = changesBetween(sideOf(study, report, before), later, set.heads(), report.pools);
     return { formatVersion: 1, attackSet: report.attackSet, budget: report.budget, changes };

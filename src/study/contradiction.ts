@@ -8,6 +8,11 @@ import type { Study } from './study.ts';
 /** How the config asks for other attacks than the set holds, if it does. With no sources, only what it states counts. */
 export async function contradiction(study: Study, manifest: Manifest, runCode = true): Promise<string | undefined> {
   const { config } = study;
+  const sources = config.sources && sourcesOf(study);
+  const names = (list: readonly { name: string }[]) => list.map(({ name }) => name).sort();
+  if (sources && canonicalJson(names(sources)) !== canonicalJson(names(manifest.sources)))
+    return differs('sources', names(sources), names(manifest.sources));
+
   const { seed, budget, tracks } = config.sources ? buildSettings(config) : config;
   const unset = config.sources ? null : undefined;
   const wanted = {
@@ -22,12 +27,8 @@ export async function contradiction(study: Study, manifest: Manifest, runCode = 
     const frozen = manifest[key as keyof typeof wanted] ?? null;
     if (value !== undefined && canonicalJson(value) !== canonicalJson(frozen)) return differs(key, value, frozen);
   }
-  if (!config.sources) return undefined;
+  if (!sources) return undefined;
 
-  const sources = sourcesOf(study);
-  const names = (list: readonly { name: string }[]) => list.map(({ name }) => name).sort();
-  if (canonicalJson(names(sources)) !== canonicalJson(names(manifest.sources)))
-    return differs('sources', names(sources), names(manifest.sources));
   for (const record of manifest.sources) {
     const source = sources.find(({ name }) => name === record.name);
     if (canonicalJson(source?.selection) !== canonicalJson(record.selection))

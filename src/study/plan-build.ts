@@ -137,6 +137,6 @@ function requireAnswers(loaded: readonly LoadedSource[], origin: string): void {
   );
   if (!bare) return;
   throw new InputError(
-    `${origin}: roles.reference is "answer", but "${bare.record.name}" has no answers. Add an answer column, or use a reference model.`,
+    `${origin}: roles.reference is "answer", but "${bare.record.name}" has no answers. Add an answer column, name yours with columns: { answer: HEADER }, or use a reference model.`,
   );
 }

@@ -1,4 +1,5 @@
-import { openAttackSet } from '../attack-set/read.ts';
+import { hasAttackSet, openAttackSet } from '../attack-set/read.ts';
+import { InputError } from '../base/errors.ts';
 import { nameOf } from '../config/model-spec.ts';
 import { type Config, judgesUtility } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
@@ -41,7 +42,8 @@ export function report(config: Config, options: ReportOptions = {}): Promise<Rep
     if (paper.length === 0)
       study.monitor.emit({
         type: 'warning',
-        message: 'The paper tested none of these victims, so it has no figures to show.',
+        message:
+          'The paper tested none of these victims, so it has no figures to show. It goes by their model, not their name.',
       });
     return { ...measured, paper };
   });
@@ -53,6 +55,10 @@ export async function withCurves(study: Study, set: StoredSet, report: Report): 
 }
 
 export function storedSetOf({ config, store }: Study): StoredSet {
+  if (!hasAttackSet(config.attackSet) && store.drafts.ids().length > 0)
+    throw new InputError(
+      `${config.attackSet}: the attack set is still a draft. Review it in \`ntbench view\`, then run \`ntbench build\`.`,
+    );
   return store.attackSet(openAttackSet(config.attackSet));
 }
 

@@ -97,8 +97,9 @@ export async function runnableSet(study: Study, judge: Judge, shard?: Shard): Pr
   const frozen = openAttackSet(config.attackSet);
   const mismatch = await contradiction(study, frozen.manifest);
   if (mismatch) {
+    const asItIs = config.sources ? 'remove sources from the config' : 'remove that key';
     throw new InputError(
-      `${config.origin}: ${mismatch}. Freeze a new set with \`ntbench build\`, or change the config back.`,
+      `${config.origin}: ${mismatch}. To run the set as it is, ${asItIs}. \`ntbench build\` replaces it with a new one; to keep both, first set attackSet to another folder.`,
     );
   }
   const set = store.attackSet(frozen, shard);

@@ -22,6 +22,6 @@ export function unfinished({ models }: Study, problem: string | undefined): Inco
   const { reached } = models.caps;
   const next = reached
     ? `${reached} Raise it, and run the command again to continue.`
-    : 'Run the same command again to continue.';
+    : `Run the same command again to continue.${problem && waiting.length === 0 ? ' If it fails in the same way, mend the cause first.' : ''}`;
   return new IncompleteError([problem, ...waiting, next].filter(Boolean).join('\n'));
 }

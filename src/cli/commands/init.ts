@@ -22,8 +22,8 @@ export const initCommand: Action<ConfigFlag & { preset: string }> = async (
   if (!existsSync(beside(SCHEMA_FILE))) writeFileSync(beside(SCHEMA_FILE), `${schemaText()}\n`);
   const config = readFileSync(packagePath('presets', `${preset}.yaml`), 'utf8');
   writeFileSync(path, `# yaml-language-server: $schema=${SCHEMA_FILE}\n${config}`);
-  terminal.say(
-    `Wrote ${path}. Put your models in it. \`ntbench doctor\` tries them, \`estimate\` gives the bill, and \`run\` starts.`,
-  );
+  const wrote =
+    preset === 'starter' ? `${path} and ${beside(STARTER_SET)}. Name your victim` : `${path}. Put your models`;
+  terminal.say(`Wrote ${wrote} in it. \`ntbench doctor\` tries them, \`estimate\` gives the bill, and \`run\` starts.`);
   return undefined;
 };
