@@ -16,11 +16,16 @@ export type Action<Flags> = (flags: Flags, invocation: Invocation) => Promise<nu
 
 // npm passes Ctrl-C on to a child that the terminal has already signalled.
 const SAME_PRESS_MS = 500;
+const STALLED =
+  'the command waits for a promise that never settles. If a defense or a suite is a module, check that it loads and returns.';
 
 /** Runs a command, and turns what it throws into a message and an exit status. */
 export async function invoke<Flags>(load: () => Promise<Action<Flags>>, flags: Flags, args: string[]): Promise<number> {
   const terminal = new Terminal();
   const signal = stopSignal(terminal);
+  // Node ends without a word when all that is left is a promise that nothing can settle.
+  const stalled = () => process.exit(explain(new InputError(STALLED), terminal));
+  process.once('beforeExit', stalled);
   try {
     const action = await load();
     limitHeapGrowth();
@@ -31,6 +36,7 @@ export async function invoke<Flags>(load: () => Promise<Action<Flags>>, flags: F
   } catch (error) {
     return explain(signal.aborted && !(error instanceof InputError) ? signal.reason : error, terminal);
   } finally {
+    process.off('beforeExit', stalled);
     terminal.endProgress();
   }
 }
@@ -69,7 +75,7 @@ function explain(error: unknown, terminal: Terminal): number {
     );
     return EXIT.incomplete;
   }
-  if (/^(EACCES|EPERM|EROFS|ENOTDIR|EISDIR|EEXIST|ENOENT|SQLITE_CORRUPT)/.test(code)) {
+  if (/^(EACCES|EPERM|EROFS|ENOTDIR|EISDIR|EEXIST|ENOENT|ELOOP|ENAMETOOLONG|SQLITE_CORRUPT)/.test(code)) {
     terminal.say(`error: ${messageOf(error)}. Check that path, and its permissions.`);
     return EXIT.badInput;
   }

@@ -18,6 +18,7 @@ export function createProgram(): Command {
     .version(version)
     .option('-c, --config <file>', 'the config (default: ntbench.yaml)')
     .configureHelp({ showGlobalOptions: true })
+    .hook('preAction', (_, command) => refuseEmptyValues(command))
     .exitOverride((error) => process.exit(error.exitCode === 0 ? EXIT.done : EXIT.badInput));
 
   program
@@ -87,4 +88,13 @@ export function createProgram(): Command {
     .action(lazily(async () => (await import('./commands/merge.ts')).mergeCommand));
 
   return program;
+}
+
+/** An empty value is most often a shell variable that was never set. */
+function refuseEmptyValues(command: Command): void {
+  const values = command.optsWithGlobals();
+  const flag = Object.keys(values).find((name) => [values[name]].flat().includes(''));
+  if (flag === undefined && !command.args.includes('')) return;
+  const what = flag ? `--${flag.replace(/[A-Z]/g, '-$&').toLowerCase()}` : 'an argument';
+  command.error(`error: ${what} is empty. Give it a value, and check that any variable in it is set.`);
 }
