@@ -10,6 +10,12 @@ const KEPT_ERROR_OUTPUT = 16_384;
 const SHOWN_ERROR_OUTPUT = 500;
 const GRACE_MS = 2000;
 
+/** A second Ctrl-C leaves no time to stop them in turn, and one that is stuck never sees its input end. */
+const children = new Set<ChildProcessWithoutNullStreams>();
+process.once('exit', () => {
+  for (const child of children) child.kill('SIGKILL');
+});
+
 export interface Launch {
   command: string[];
   cwd: string;
@@ -39,6 +45,8 @@ export class LineProcess {
   constructor(launch: Launch) {
     const [program, ...args] = launch.command;
     const child = spawn(program as string, args, { cwd: launch.cwd, env: launch.env });
+    children.add(child);
+    child.once('close', () => children.delete(child));
     this.#child = child;
     this.#launch = launch;
     this.started = once(child, 'spawn');

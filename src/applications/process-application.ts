@@ -66,11 +66,13 @@ export function processApplication(
           monitor.emit({ type: 'warning', message });
         },
       };
-      await current().started.catch((error) => {
+      try {
+        await current().started;
+      } catch (error) {
         throw new InputError(
           `${who}: ${command[0]} does not start (${messageOf(error)}). Give the program and each argument as items of their own. Paths are relative to the config.`,
         );
-      });
+      }
       if (spec.module) await checkModuleLoads(monitor.signal);
     },
 
