@@ -24,6 +24,8 @@ export class Database {
       this.#sqlite.pragma('journal_mode = WAL');
       this.#sqlite.pragma('synchronous = NORMAL');
       this.#migrate();
+      // Another program's database can have our version number.
+      this.#sqlite.prepare('SELECT 1 FROM attack_sets');
     } catch (error) {
       if (error instanceof InputError) throw error;
       throw unusableStore(this.#folder, error);
@@ -155,7 +157,14 @@ export function unusableStore(folder: string, error: unknown): InputError {
     return new InputError(
       'better-sqlite3 is not built for this Node, as happens when install scripts are blocked or Node is changed. Allow its script, and run `npm rebuild better-sqlite3`.',
     );
-  return new InputError(
-    `${folder}: this cannot be opened as a store (${messageOf(error)}). Set store to another folder.`,
-  );
+  return new InputError(`${folder}: this cannot be opened as a store (${messageOf(error)}). ${fixFor(error)}`);
+}
+
+function fixFor(error: unknown): string {
+  const code = codeOf(error) ?? '';
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code))
+    return 'It is damaged. Restore it from a copy, or move it away to start anew.';
+  if (code.startsWith('SQLITE_READONLY'))
+    return 'Even reading it needs the right to write. Mend its permissions, or use a copy.';
+  return 'Set store to another folder.';
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, renameSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, realpathSync, renameSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
@@ -17,9 +17,8 @@ const SHARD_FOLDER = /^shard-\d+-of-\d+$/;
 /** A shard has a store of its own, since SQLite cannot be shared between machines. */
 export async function shardConfig(config: Config, { index, count }: Shard, options: StudyOptions): Promise<Config> {
   if (!Number.isInteger(index) || !Number.isInteger(count) || index < 1 || index > count) {
-    throw new InputError(
-      `--shard ${index}/${count}: shards count from 1, so give one from 1/${count} to ${count}/${count}.`,
-    );
+    const range = count >= 1 ? `from 1/${count} to ${count}/${count}` : 'such as 1/4';
+    throw new InputError(`--shard ${index}/${count}: shards count from 1, so give one ${range}.`);
   }
   if (!hasAttackSet(config.attackSet)) {
     throw new InputError(
@@ -66,8 +65,10 @@ async function startFromCopy(
 
 /** Adds other stores, and the shards in them, to the config's store; by default, its own shards. Returns their folders. */
 export function merge(config: Config, stores: readonly string[] = [], options: StudyOptions = {}): Promise<string[]> {
+  // By its real path: through a link, the merge would wait for its own lock.
+  const own = existsSync(config.store) && realpathSync(config.store);
   const folders = (stores.length > 0 ? stores : [config.store]).flatMap((given) => {
-    const found = storesIn(resolve(given)).filter((folder) => folder !== config.store);
+    const found = storesIn(resolve(given)).filter((folder) => realpathSync(folder) !== own);
     if (found.length > 0) return found;
     throw new InputError(
       `${given}: there is no store or shard here to merge. Run \`ntbench run --shard i/n\` first, or name the stores' folders.`,
