@@ -25,12 +25,15 @@ export function readBytes(path: string, maxMiB = MAX_FILE_MIB): Buffer {
   });
 }
 
-/** The lines of a UTF-8 file that hold something, without their line ends, read a piece at a time. */
-export function* readLines(path: string): Generator<{ text: string; line: number }> {
+/**
+ * The lines of a UTF-8 file that hold something, without their line ends, read a piece at a time.
+ * With `mayBeCut`, half a character at a line's end is dropped.
+ */
+export function* readLines(path: string, { mayBeCut = false } = {}): Generator<{ text: string; line: number }> {
   let line = 0;
   for (const bytes of splitLines(path)) {
     line++;
-    const text = decode(bytes, `${path}, line ${line}`).trim();
+    const text = decode(bytes, `${path}, line ${line}`, mayBeCut).trim();
     if (text) yield { text, line };
   }
 }
@@ -61,9 +64,9 @@ function* splitLines(path: string): Generator<Uint8Array> {
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-function decode(bytes: Uint8Array, place: string): string {
+function decode(bytes: Uint8Array, place: string, mayBeCut: boolean): string {
   try {
-    return utf8.decode(bytes);
+    return mayBeCut ? new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: true }) : utf8.decode(bytes);
   } catch {
     throw new InputError(`${place}: this is not UTF-8 text. Save the file as UTF-8.`);
   }

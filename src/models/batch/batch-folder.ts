@@ -66,7 +66,7 @@ function readReplies(folder: string, monitor: Monitor): Map<string, HttpReply[]>
   const names = readdirSync(folder).filter((name) => name.endsWith('.jsonl') && name !== REQUESTS);
   for (const path of names.sort().map((name) => join(folder, name))) {
     const broken: number[] = [];
-    for (const { text, line } of readLines(path)) {
+    for (const { text, line } of readLines(path, { mayBeCut: true })) {
       const record = tryJson(text);
       if (!isRecord(record) || typeof record.custom_id !== 'string') broken.push(line);
       else if (record.response || record.error) {
