@@ -3,6 +3,7 @@ import { exportAttackSet, exportTrials, type SetFormatName } from '../../study/e
 import { type ConfigFlag, configOf } from '../config-file.ts';
 import type { Action } from '../invoke.ts';
 import { writeOutput } from '../output.ts';
+import { refuseStudyFiles } from '../study-files.ts';
 
 interface ExportFlags extends ConfigFlag {
   out?: string;
@@ -15,6 +16,7 @@ export function exportCommand(name: SetFormatName | 'trials'): Action<ExportFlag
   return async (flags, { terminal, options }) => {
     const { out, track: tracks, source: sources, documents } = flags;
     const config = configOf(flags, terminal);
+    refuseStudyFiles(config, [out]);
     const write = (pieces: Iterable<string>) => writeOutput(pieces, out, options.signal);
     const written =
       name === 'trials'
