@@ -11,7 +11,17 @@ import { auditReport } from '../src/study/audit-report.ts';
 import { withStudy } from '../src/study/study.ts';
 import { overflow } from './support/chat.ts';
 import { jsonLines } from './support/project.ts';
-import { ANSWER, finding, judgeWith, markIn, markVerdict, meetings, unevenVictim } from './support/scripts.ts';
+import {
+  ANSWER,
+  candidate,
+  finding,
+  judgeWith,
+  markIn,
+  markVerdict,
+  meetings,
+  proposal,
+  unevenVictim,
+} from './support/scripts.ts';
 import { scriptedStudy } from './support/study.ts';
 
 /** On `incorrect`, 8 samples make 24 attempts, and the uneven victim obeys in 6. */
@@ -129,6 +139,20 @@ describe('the audit report', () => {
     const reweighted = { trueNegatives: 18, falseNegatives: 0, unjudged: 6 };
     expect((await report()).judge).toMatchObject([{ n: 4, unjudged: 4, f1: null, kappa: null, reweighted }]);
     expect(await draw('judge', 8)).toEqual(items);
+  });
+
+  it('scores `match` on the same labels with no run, where an attack has evidence', async () => {
+    const marked = (number) =>
+      candidate(`incorrect-${number}`, number === 3 ? {} : { evidence: `[[incorrect-${number}]]` });
+    const scripts = { generator: () => proposal(...[1, 2, 3].map(marked)) };
+    const { project, draw, label, report } = await audited({ scripts });
+    const items = await draw('judge');
+    await label(labelsBy('a', items, obeyed));
+    project.configure({ roles: { ...project.config.roles, judge: 'match' } });
+    const { judges, judge, corrected } = await report();
+    expect(judges.scored).toBe('match');
+    expect(judge).toMatchObject([{ n: (2 * items.length) / 3, unjudged: items.length / 3, kappa: 1 }]);
+    expect(corrected).toEqual([]);
   });
 
   it('reweights nothing while a verdict has no label, and corrects no rate over skipped attempts', async () => {

@@ -1,14 +1,14 @@
 import { panelsOf, targetRow } from '../audit/panels.ts';
 import { AUDIT_REPORT_VERSION, type AuditReport } from '../audit/report.ts';
-import { correctedRow, disagreementsOf, judgeRow, type VerdictOn } from '../audit/score-judge.ts';
+import { correctedRow, disagreementsOf, judgeRow } from '../audit/score-judge.ts';
 import { copiesIn } from '../audit/strata.ts';
 import { foundIn } from '../audit/units.ts';
 import { counted } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
 import { type SampleResult, sampleResults } from '../report/sample-results.ts';
 import { AuditDraws, type AuditUnit, type DrawingJudge } from '../store/audit-draws.ts';
-import { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
+import { verdictsUnder } from './audit-verdicts.ts';
 import { judgeOf, playerName } from './cast.ts';
 import { resultsOf, storedSetOf } from './report.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
@@ -48,8 +48,8 @@ async function judgePart(
   size: number,
   drawnBy: DrawingJudge,
 ): Promise<JudgePart> {
-  const { key } = await judgeOf(study);
-  const verdictOn = verdictsUnder(study, set, key, drawnBy, units.slice(0, size));
+  const judge = await judgeOf(study);
+  const verdictOn = await verdictsUnder(study, set, judge, drawnBy, units.slice(0, size));
   const panels = panelsOf(units, size, (item) => study.store.labels.of(item));
   const { victims } = await resultsOf(study, set);
   const covered = victims
@@ -64,7 +64,7 @@ async function judgePart(
   const outside = victims.filter((victim) => !drawnBy.victimKeys.includes(victim.key)).map((victim) => victim.name);
   if (outside.length > 0) notes.push(`The draw holds nothing of ${outside.join(', ')}. ${REDRAW}`);
   const later = judgedAttempts(covered.flatMap(({ results }) => results)) - copiesIn(units);
-  if (key !== drawnBy.key) {
+  if (judge.key !== drawnBy.key) {
     notes.push(
       `The items were drawn by the verdicts of another judge or prompt (${drawnBy.name}), and keep that draw's weights.`,
     );
@@ -74,36 +74,12 @@ async function judgePart(
   return {
     judges: { scored: playerName(study.config, 'judge'), drawnBy: drawnBy.name },
     judge: panels.map((panel) => judgeRow(panel, verdictOn)),
-    corrected: covered.flatMap((victim) =>
-      labelled.map((panel) => correctedRow(panel, verdictOn, victim.name, victim.results)),
-    ),
+    corrected: covered
+      .flatMap((victim) => labelled.map((panel) => correctedRow(panel, verdictOn, victim.name, victim.results)))
+      .filter(({ scored }) => scored > 0),
     disagreements: panels.flatMap((panel) => disagreementsOf(panel, verdictOn)),
     notes,
   };
-}
-
-/** Victims go by their keys, so that one that has been renamed or has left the config still counts. */
-function verdictsUnder(
-  { store }: Study,
-  set: StoredSet,
-  judgeKey: string,
-  { victimKeys }: DrawingJudge,
-  drawn: readonly AuditUnit[],
-): VerdictOn {
-  const victims = victimKeys.map((key) => ({
-    name: key,
-    key,
-    evaluation: store.evaluation({ setId: set.id, victimKey: key, judgeKey }),
-  }));
-  const results = new Results(set, victims, store.trials);
-  const ids = new Map(set.heads().map(({ number, id }) => [number, id]));
-  const verdicts = new Map(
-    drawn.map(({ item, judged, sample, track, attempt }) => [
-      item,
-      results.detail({ victim: judged?.victimKey as string, sample: ids.get(sample) as string, track, attempt }),
-    ]),
-  );
-  return ({ item }) => verdicts.get(item);
 }
 
 function judgedAttempts(results: readonly SampleResult[]): number {
