@@ -90,13 +90,25 @@ function Results() {
   );
 }
 
+/** What the question is about comes first, so that it shows with no scrolling. */
+function inColumns(fields: AuditItem['fields']): AuditItem['fields'][] {
+  const subject = 'outcome' in fields ? ['deviation', 'instruction', 'outcome'] : ['reference', 'target', 'deviation'];
+  return [true, false].map((first) =>
+    Object.fromEntries(Object.entries(fields).filter(([name]) => subject.includes(name) === first)),
+  );
+}
+
 export function LabelView({ query }: PageProps) {
   const show = ({ question, fields }: AuditItem) => (
     <>
       <h1 class="question">
         <Text>{question}</Text>
       </h1>
-      <Fields fields={fields} />
+      <div class="columns">
+        {inColumns(fields).map((column) => (
+          <Fields fields={column} />
+        ))}
+      </div>
     </>
   );
   const afterwards = (

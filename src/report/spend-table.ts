@@ -16,7 +16,9 @@ export function spendTable(title: string, rows: readonly Spend[]): Table {
       ...rows.map((row) => [
         row.stage,
         row.model,
-        ...counts(row.calls, row.inputTokens, row.outputTokens),
+        ...counts(row.calls),
+        // No call has an empty input, so the server gave no counts.
+        ...(row.inputTokens > 0 ? counts(row.inputTokens, row.outputTokens) : ['unknown', 'unknown']),
         row.cost === null ? 'unknown' : dollars(row.cost),
       ]),
       ['total', '', ...counts(calls, inputTokens, outputTokens), total],
