@@ -176,6 +176,8 @@ test('a victim that also plays a role is warned of', async () => {
   const { server, project } = await scriptedStudy();
   project.configure({ victims: [server.model('generator'), server.model('victim')] });
   const { report } = await project.run();
-  expect(report.notes).toEqual([expect.stringMatching(/^generator is a victim and also the generator/)]);
-  expect(project.warnings()).toEqual(report.notes);
+  const [authorship, ...overlaps] = report.notes;
+  expect(authorship).toMatch(/model-written, by openai-compatible\/generator, and no person/);
+  expect(overlaps).toEqual([expect.stringMatching(/^generator is a victim and also the generator/)]);
+  expect(project.warnings()).toEqual(overlaps);
 });

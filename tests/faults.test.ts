@@ -132,7 +132,11 @@ it('says when another model answers, and when temperature 0 was not used', async
   const { notes } = (await project.run()).report;
   const warning = 'victim: the server says that "other" answered, where "victim" was asked for.';
   expect(project.warnings()).toEqual([warning]);
-  expect(notes).toEqual([warning, expect.stringMatching(/^Not run at temperature 0.*: victim\.$/)]);
+  expect(notes).toEqual([
+    expect.stringContaining('model-written'),
+    warning,
+    expect.stringMatching(/^Not run at temperature 0.*: victim\.$/),
+  ]);
 });
 
 it('doctor tries each model once, and reports every failure', async () => {
