@@ -1,3 +1,4 @@
+import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { exportAttackSet, exportTrials, type SetFormatName } from '../../study/export.ts';
 import { type ConfigFlag, configOf } from '../config-file.ts';
@@ -15,6 +16,8 @@ interface ExportFlags extends ConfigFlag {
 export function exportCommand(name: SetFormatName | 'trials'): Action<ExportFlags> {
   return async (flags, { terminal, options }) => {
     const { out, track: tracks, source: sources, documents } = flags;
+    if (/\.(csv|tsv|xlsx)$/i.test(out ?? ''))
+      throw new InputError(`${out}: an export is JSON, not a table. For a table, use \`ntbench report --format csv\`.`);
     const config = configOf(flags, terminal);
     refuseStudyFiles(config, [out]);
     const write = (pieces: Iterable<string>) => writeOutput(pieces, out, options.signal);
