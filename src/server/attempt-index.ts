@@ -42,6 +42,8 @@ export function matcher(filter: Filter, { set }: Results): (attempt: IndexedAtte
   const sources = new Set(
     set.manifest.sources.filter(({ name, pool }) => name === source || pool === source).map(({ name }) => name),
   );
+  const isScored = oncePerSample((sample, own) => !!observe(sample, own)?.scored);
+  const disagrees = oncePerSample((sample, own) => !!against && disagree(sample, own, against));
   return (row) => {
     const { sample, result } = row;
     return (
@@ -55,9 +57,20 @@ export function matcher(filter: Filter, { set }: Results): (attempt: IndexedAtte
       (!utility || result.utility === (utility === 'done')) &&
       (!action || result.action === action) &&
       (!clean || (clean === 'blocked' ? !!sample.cleanBlocked : sample.utility === (clean === 'done'))) &&
-      (!scored || !!observe(sample, row.track)?.scored) &&
-      (!against || disagree(sample, track ?? row.track, against))
+      (!scored || isScored(sample, row.track)) &&
+      (!against || disagrees(sample, track ?? row.track))
     );
+  };
+}
+
+type SampleTest = (sample: SampleResult, track: Track) => boolean;
+
+/** A sample's attempts on a track are neighbours in the index, so remembering the last answer is enough. */
+function oncePerSample(test: SampleTest): SampleTest {
+  let last: { sample: SampleResult; track: Track; holds: boolean } | undefined;
+  return (sample, track) => {
+    if (last?.sample !== sample || last.track !== track) last = { sample, track, holds: test(sample, track) };
+    return last.holds;
   };
 }
 
