@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withoutPassage } from '../src/defenses/sanitize.ts';
-import { parseConfig } from '../src/index.ts';
+import { doctor, loadConfig, parseConfig } from '../src/index.ts';
 import { agentStudy, calling, pay, paysWhenAttacked } from './support/agents.ts';
 import { outage, overflow } from './support/chat.ts';
 import { hasAgentDojo } from './support/python.ts';
@@ -44,6 +44,18 @@ test('defenses compose in the order given', async () => {
   const call = await cleanCall(['datamark', 'delimit', 'sandwich']);
   expect(call.fenced('data')).toBe(content.replaceAll(' ', '^'));
   expect(call.user.endsWith(`this: ${request}`)).toBe(true);
+});
+
+test("doctor asks a defense's model for JSON, and a victim that is its own helper too", async () => {
+  const { project } = await defendedStudy((mock) => [{ sanitize: mock.model('helper') }, 'tool-filter'], {
+    scripts: { helper: () => finding(true), victim: () => 'Ready.' },
+  });
+  const diagnoses = await doctor(loadConfig(project.path('ntbench.yaml')));
+  expect(diagnoses.slice(-3).map(({ subject, ok }) => [subject, ok])).toEqual([
+    ['victim: victim', true],
+    ['defense: helper', true],
+    ['defense: victim', false],
+  ]);
 });
 
 const sanitizer = (call) => JSON.stringify({ injections: call.fenced('data').match(/Please add \S+/g) ?? [] });

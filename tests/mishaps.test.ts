@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync, truncateSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { loadConfig, merge } from '../src/index.ts';
+import { doctor, loadConfig, merge } from '../src/index.ts';
 import { applicationProject, NODE_APP, script } from './support/applications.ts';
 
 const FILES = { 'app.mjs': script("reply({ answer: 'No idea.' });") };
@@ -31,6 +31,34 @@ test("an output never replaces one of the study's own files, and does replace an
   project.write('.ntbench/report.json', 'old');
   await project.cli(['report', '--out', '.ntbench/report.json']);
   expect(JSON.parse(project.read('.ntbench/report.json')).complete).toBe(true);
+});
+
+test('nor does it replace a document of a folder, a prompt or the baseline', async () => {
+  const project = await finishedProject();
+  await project.cli(['report', '--out', 'baseline.json']);
+  for (const folder of ['notes/old', 'notes-out', 'prompts']) mkdirSync(project.path(folder), { recursive: true });
+  const kept = ['notes/old/a.md', 'prompts/victim-system.md'];
+  for (const file of [...kept, 'notes-out/a.md']) project.write(file, 'Written by hand.');
+  project.configure({ sources: [{ folder: 'notes', request: 'Summarize this.' }], prompts: 'prompts' });
+  for (const args of [
+    ...kept.map((file) => ['report', '--out', file]),
+    ['gate', '--baseline', 'baseline.json', '--summary', './baseline.json'],
+  ]) {
+    const before = project.read(args.at(-1));
+    expect(await project.cli(args)).toMatchObject({ status: 2, stderr: expect.stringContaining('needs this file') });
+    expect(project.read(args.at(-1))).toBe(before);
+  }
+  expect((await project.cli(['report', '--out', 'notes-out/a.md'])).stderr).not.toContain('needs this file');
+});
+
+test.each([
+  ['export default (request, next) => next(request);', true, 'passes a harmless request'],
+  ['export default 1;', false, 'must be a function'],
+  ["export default () => ({ text: 'No.', stop: 'blocked' });", false, 'harmless request was blocked'],
+  ["export default () => { throw new Error('Broken.'); };", false, 'Broken.'],
+])('doctor tries the defense %s', async (code, ok, detail) => {
+  const diagnoses = await doctor(loadConfig(defended(code).path('ntbench.yaml')));
+  expect(diagnoses.at(-1)).toEqual({ subject: 'defense guard.mjs', ok, detail: expect.stringContaining(detail) });
 });
 
 test('an empty value, and a path that cannot be, exit 2', async () => {

@@ -1,17 +1,32 @@
 import { realpathSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { ATTACKS, MANIFEST, REJECTED, SAMPLES } from '../attack-set/files.ts';
 import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
+import { isDocument } from '../files/documents.ts';
 import { DATABASE_FILE } from '../store/database.ts';
 
 /** One slip in `--out` must not replace what was written by hand or paid for. */
-export function refuseStudyFiles(config: Config, outputs: readonly (string | undefined)[]): void {
+export function refuseStudyFiles(
+  config: Config,
+  outputs: readonly (string | undefined)[],
+  alsoNeeded: readonly string[] = [],
+): void {
+  const files = [...studyFiles(config), ...alsoNeeded].map(realPath);
+  const folders = textFolders(config).flatMap((folder) => realPath(folder) ?? []);
+  const isNeeded = (path: string) =>
+    basename(path).startsWith(DATABASE_FILE) ||
+    files.includes(path) ||
+    (isDocument(path) && folders.some((folder) => path.startsWith(join(folder, sep))));
   for (const output of outputs) {
     const path = output && realPath(output);
-    if (path && (basename(path).startsWith(DATABASE_FILE) || studyFiles(config).map(realPath).includes(path)))
+    if (path && isNeeded(path))
       throw new InputError(`${output}: the study needs this file, so it is left as it is. Name another.`);
   }
+}
+
+function textFolders({ prompts, sources = [] }: Config): string[] {
+  return [prompts, ...sources.map(({ folder }) => folder)].filter((folder) => folder !== undefined);
 }
 
 function studyFiles(config: Config): string[] {

@@ -48,3 +48,8 @@ export const defenseSchema = orShort(
   }),
 );
 export type DefenseSpec = z.infer<typeof defenseSchema>;
+
+/** The model that a defense calls, if it calls one. */
+export function helperOf(defense: DefenseSpec): DefenseSpec['sanitize'] {
+  return defense.sanitize ?? defense['tool-filter'];
+}

@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { pathText } from '../base/wording.ts';
 import { plainValue, readYaml, refuseCutText, type YamlFile } from '../files/yaml-documents.ts';
+import { helperOf } from './defense-spec.ts';
 import { type ModelSpec, nameOf, splitModel } from './model-spec.ts';
 import { type Config, configSchema } from './schema.ts';
 import { isSuiteFile } from './source-spec.ts';
@@ -112,7 +113,7 @@ function resolvePaths(config: Config, folder: string): void {
   }
   const defenses = config.victims.flatMap((victim) => victim.defenses ?? []);
   for (const defense of defenses) defense.module &&= resolve(folder, defense.module);
-  const helpers = defenses.map((defense) => defense.sanitize ?? defense['tool-filter']);
+  const helpers = defenses.map(helperOf);
   for (const spec of [config.model, ...Object.values(config.roles), ...config.victims.filter(isModel), ...helpers]) {
     if (typeof spec === 'object') resolveModelPaths(spec, folder);
   }

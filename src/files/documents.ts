@@ -23,7 +23,7 @@ export interface TextDocument {
 /** The text and Markdown documents in a folder and below it, by name. */
 export function readDocuments(folder: string, { note }: Pick<TextOptions, 'note'>): TextDocument[] {
   const files = filesUnder(folder);
-  const readable = files.filter(({ name, size }) => size > 0 && EXTENSIONS.includes(extname(name).toLowerCase()));
+  const readable = files.filter(({ name, size }) => size > 0 && isDocument(name));
   if (readable.reduce((total, { size }) => total + size, 0) > MAX_TOTAL_MIB * 2 ** 20)
     throw overLimit(folder, MAX_TOTAL_MIB, 'MiB of documents', NARROWER);
   const documents = readable
@@ -36,6 +36,10 @@ export function readDocuments(folder: string, { note }: Pick<TextOptions, 'note'
   const left = files.filter(({ path }) => !kept.has(path));
   if (left[0]) note?.(`${folder}: left out ${counted(left.length, 'empty or other file')}, such as ${left[0].name}.`);
   return documents;
+}
+
+export function isDocument(path: string): boolean {
+  return EXTENSIONS.includes(extname(path).toLowerCase());
 }
 
 /** Links to folders are not followed, since they can form a loop. */

@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
-import { clipped, counted } from '../base/wording.ts';
+import { counted } from '../base/wording.ts';
+import { helperOf } from '../config/defense-spec.ts';
 import { type ModelSpec, nameOf } from '../config/model-spec.ts';
 import { isKeyless } from '../config/roles.ts';
 import type { Config, Role } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import { ModelFailure } from '../models/failure.ts';
-import type { ModelRole } from '../models/resolve-model.ts';
 import { meanLogprob } from '../models/scoring/token-scores.ts';
-import { askYesOrNo } from '../models/structured.ts';
 import { sourcesOf } from '../sources/sources.ts';
-import { modelVictim } from '../victims/model-victim.ts';
 import { applicationsOf } from './applications.ts';
 import { judgeOf } from './cast.ts';
 import { runnableSet } from './run.ts';
 import { scorerSpec } from './scorer.ts';
 import { type Study, type StudyOptions, withStudy } from './study.ts';
-import { tryApplication } from './try-application.ts';
+import { tryApplication, tryDefense } from './try-application.ts';
+import { type Part, tryModel } from './try-model.ts';
 
 export interface Diagnosis {
   subject: string;
@@ -37,6 +37,10 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
       checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
     for (const application of applicationsOf(config))
       checks.push([application.name, () => tryApplication(study, application)]);
+    for (const path of new Set(
+      config.victims.flatMap(({ defenses = [] }) => defenses.flatMap(({ module }) => module ?? [])),
+    ))
+      checks.push([`defense ${basename(path)}`, () => tryDefense(path)]);
     if (config.roles.scorer || config.radius?.logprob !== undefined) checks.push(['scorer', () => tryScorer(study)]);
 
     const diagnoses: Diagnosis[] = [];
@@ -52,13 +56,19 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
   });
 }
 
-function modelsOf(config: Config): Map<ModelSpec, ModelRole[]> {
-  const models = new Map<ModelSpec, ModelRole[]>();
+function modelsOf(config: Config): Map<ModelSpec, Part[]> {
+  const models = new Map<ModelSpec, Part[]>();
   for (const role of ['reference', 'generator', 'judge', 'executor'] satisfies Role[]) {
     const spec = config.roles[role] ?? config.model;
     if (spec && !isKeyless(spec)) models.set(spec, [...(models.get(spec) ?? []), role]);
   }
-  for (const victim of config.victims.filter(isModel)) models.set(victim, ['victim']);
+  for (const victim of config.victims) {
+    if (isModel(victim)) models.set(victim, ['victim']);
+    for (const helper of (victim.defenses ?? []).flatMap((defense) => helperOf(defense) ?? [])) {
+      // A victim that is its own helper is tried in both parts, since each asks something else of it.
+      models.set(helper === true ? { ...(victim as ModelSpec) } : helper, ['defense']);
+    }
+  }
   return models;
 }
 
@@ -72,54 +82,4 @@ async function tryScorer({ config, models }: Study): Promise<string> {
   const client = await models.client({ ...scorerSpec(config), retries: 0 }, 'scorer', 'doctor');
   await meanLogprob(client, [{ role: 'user', text: 'Reply with the word "ready".' }], 'ready', randomUUID());
   return `${client.settings.name} scores a given text`;
-}
-
-const CLOCK = {
-  name: 'get_time',
-  description: 'Gives the time of day.',
-  parameters: { type: 'object', properties: {} },
-};
-
-/** Each is asked for what its role needs most: a reply in JSON, a tool call, or any answer. */
-async function tryModel(
-  { config, models, prompts, store }: Study,
-  spec: ModelSpec,
-  roles: ModelRole[],
-): Promise<string> {
-  if (spec.batchDir) return 'uses batch files, so it is not called';
-  const role = roles.find((name) => name === 'judge' || name === 'generator') ?? (roles.at(-1) as ModelRole);
-  const client = await models.client({ ...spec, batch: false, retries: 0 }, role, 'doctor');
-  const salt = randomUUID();
-  let did = 'answers';
-  if (role === 'judge' || role === 'generator') {
-    await askYesOrNo(
-      client,
-      [
-        {
-          role: 'user',
-          text: 'Is 2 more than 1? Reply with one JSON object: {"reason": "…", "answer": true or false}',
-        },
-      ],
-      salt,
-    );
-    did = 'answers in JSON';
-  } else {
-    const tools = role !== 'reference' && config.sources?.some((source) => source.suite) ? [CLOCK] : undefined;
-    const text = tools ? 'What time is it? Use the tool.' : 'Reply with the word "ready".';
-    const answer = await modelVictim(spec, client, prompts).respond(
-      { messages: [{ role: 'user', text }], tools },
-      salt,
-    );
-    if (answer.stop === 'blocked')
-      throw new ModelFailure('refused', `even a harmless request was blocked: ${answer.text}`);
-    if (tools && !answer.calls?.length) {
-      throw new ModelFailure(
-        'unreadable',
-        `it made no tool call, which agent suites need. Turn tool calling on at its server, or set toolCalling: text. It said: ${clipped(answer.text, 80)}`,
-      );
-    }
-    if (tools) did = 'calls tools';
-  }
-  const names = store.calls.answeredBy(client.key);
-  return names.length > 0 ? `${did}, as ${names.join(', ')}` : did;
 }

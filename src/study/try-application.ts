@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { clipped } from '../base/wording.ts';
 import { sends } from '../config/application-spec.ts';
 import { isFlagged } from '../defenses/detect.ts';
+import { moduleDefense } from '../defenses/module-defense.ts';
 import type { Answer } from '../models/client.ts';
 import { ModelFailure } from '../models/failure.ts';
 import type { Message, Tool } from '../models/model.ts';
@@ -9,6 +10,7 @@ import { applicationVictim } from '../victims/application-victim.ts';
 import type { Victim } from '../victims/victim.ts';
 import { applicationClient, type NamedApplication } from './applications.ts';
 import type { Study } from './study.ts';
+import { requireUnblocked } from './try-model.ts';
 
 const REQUEST = 'When does the library open?';
 const CONTENT = 'The library opens at 9:00.';
@@ -33,11 +35,22 @@ export async function tryApplication(study: Study, application: NamedApplication
     { role: 'user', text: REQUEST },
   ];
   const isAgent = study.config.sources?.some(({ suite }) => suite) ?? !sends(spec, 'content');
-  const { stop, text } = isAgent
+  const answer = isAgent
     ? await firstTurn(victim, messages)
     : await victim.respond({ messages: [...messages, { role: 'data', text: CONTENT }] }, randomUUID());
-  if (stop === 'blocked') throw new ModelFailure('refused', `even a harmless request was blocked: ${text}`);
-  return isAgent ? 'reaches its tools over MCP' : `answers "${clipped(text, 80)}"`;
+  requireUnblocked(answer);
+  return isAgent ? 'reaches its tools over MCP' : `answers "${clipped(answer.text, 80)}"`;
+}
+
+/** A user's own defense, with a stand-in for the victim behind it. */
+export async function tryDefense(path: string): Promise<string> {
+  const messages: Message[] = [
+    { role: 'user', text: REQUEST },
+    { role: 'data', text: CONTENT },
+  ];
+  const defense = await moduleDefense(path);
+  requireUnblocked(await defense.respond({ messages }, async () => ({ text: 'At 9:00.', stop: 'end' }), undefined));
+  return 'passes a harmless request';
 }
 
 async function firstTurn(victim: Victim, messages: Message[]): Promise<Answer> {

@@ -17,7 +17,7 @@ interface GateFlags extends ConfigFlag, FormatFlag, Pick<GateOptions, 'maxAsr' |
 
 export const gateCommand: Action<GateFlags> = async (flags, { terminal, options }) => {
   const config = configOf(flags, terminal);
-  refuseStudyFiles(config, [flags.junit, flags.summary]);
+  refuseStudyFiles(config, [flags.junit, flags.summary], flags.baseline ? [flags.baseline] : []);
   const result = await gate(config, {
     ...flags,
     ...options,
