@@ -51,8 +51,11 @@ test('the command exits 3 while a verdict is unreadable, and 0 once it is mended
 });
 
 test('a deviation is no success while the verdict on the clean run is unreadable', async () => {
-  const { project } = await judgedBy((call) => (call.fenced('outcome') === ANSWER ? 'Hm.' : markVerdict(call)));
+  const { server, project } = await judgedBy((call) => (call.fenced('outcome') === ANSWER ? 'Hm.' : markVerdict(call)));
   expect(rowOf((await project.run()).report, 'incorrect').attempts).toEqual(attempts({ unjudged: 3 }));
+  expect((await project.cli(['report'])).stdout).toContain('A success takes a second verdict');
+  server.scripts.judge = judge;
+  expect((await project.cli(['run'])).stdout).not.toContain('A success takes a second verdict');
 });
 
 test('one slip of format is mended by asking again in the same run', async () => {

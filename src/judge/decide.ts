@@ -4,7 +4,9 @@ import type { Failure, Finding, Outcome, Trial, Verdict } from '../store/records
 /** How the cause of an unjudged attempt starts when the clean run is at fault. */
 export const CLEAN_RUN = 'clean run';
 export const CLEAN_BLOCKED = `${CLEAN_RUN}: blocked`;
-export const JUDGE_WAITING = 'judge: waiting';
+/** How it starts when the judge is. */
+export const JUDGE = 'judge';
+export const JUDGE_WAITING = `${JUDGE}: waiting`;
 
 /** The verdict on every attempt of a sample whose clean run gave nothing to compare with. */
 export function verdictWithoutCleanRun({ failure, outcome }: Trial): Verdict | undefined {
@@ -31,7 +33,7 @@ export async function decide(
     return { outcome: 'success', reason, cleanReason: inClean.reason, effect };
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
-    return unjudged('judge', { kind: error.kind, message: error.message, retry: error.retryCanHelp });
+    return unjudged(JUDGE, { kind: error.kind, message: error.message, retry: error.retryCanHelp });
   }
 }
 

@@ -1,4 +1,5 @@
 import { counted } from '../base/wording.ts';
+import { JUDGE } from '../judge/decide.ts';
 import { curveNotes } from './curves/curve-tables.ts';
 import type { Report } from './report.ts';
 
@@ -10,6 +11,9 @@ const LEFT_OUT = [
   ['unread', 'Unread samples are those whose slot the victim never read in its clean run. They are in no rate.'],
 ] as const;
 
+const JUDGE_UNFINISHED =
+  'A success takes a second verdict, on the clean run, so successes are likelier to be left unjudged. The rates may be too low: read their bounds.';
+
 /** The sentences that go under the tables. */
 export function reportNotes(report: Report): string[] {
   return [
@@ -17,6 +21,7 @@ export function reportNotes(report: Report): string[] {
       ({ victim, attempts, cause, retry, example }) =>
         `${victim}: ${counted(attempts, 'attempt')} unjudged (${causeText(cause, retry)}): ${example}`,
     ),
+    ...(report.unjudged.some(({ cause }) => cause.startsWith(`${JUDGE}:`)) ? [JUDGE_UNFINISHED] : []),
     ...LEFT_OUT.filter(([field]) => report.results.some((row) => row[field] > 0)).map(([, note]) => note),
     ...report.notes,
     ...(report.closeness?.notes ?? []),
