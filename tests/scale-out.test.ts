@@ -41,6 +41,15 @@ it('a missing shard shows as unjudged, and a failed one never undoes a verdict',
   expect(server.takeCounts().victim).toBe(30);
 });
 
+it('a shard beyond the last sample says that it is empty', async () => {
+  const { project } = await uneven();
+  await project.build();
+  expect(await project.cli(['run', '--shard', '8/8'])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('This shard is empty'),
+  });
+});
+
 it.each(['0/2', '3/2', 'half'])('--shard %s is refused', async (shard) => {
   const { project } = await uneven();
   expect((await project.cli(['run', '--shard', shard])).status).toBe(2);

@@ -12,6 +12,7 @@ import { promptfoo } from '../export/promptfoo.ts';
 import { trialRecord } from '../export/trials.ts';
 import { Prompts } from '../prompts/prompts.ts';
 import type { AttemptDetail } from '../store/results.ts';
+import { chosen } from './chosen.ts';
 import { reportOf, resultsOf } from './report.ts';
 import { type StudyOptions, withStudy } from './study.ts';
 
@@ -86,16 +87,9 @@ export function exportTrials(
 type Selection = (source: string, track: string) => boolean;
 
 function selection({ manifest }: Pick<AttackSet, 'manifest'>, options: ExportOptions): Selection {
-  const chosen = (noun: string, present: string[], wanted = present) => {
-    const unknown = wanted.find((name) => !present.includes(name));
-    if (unknown === undefined) return new Set(wanted);
-    throw new InputError(`The attack set has no ${noun} "${unknown}". Choose from ${present.join(', ')}.`);
-  };
   const names = manifest.sources.map(({ name }) => name);
-  const [sources, tracks] = [
-    chosen('source', names, options.sources),
-    chosen('track', manifest.tracks, options.tracks),
-  ];
+  const sources = new Set(chosen('source', options.sources, names) ?? names);
+  const tracks = new Set(chosen('track', options.tracks, manifest.tracks) ?? manifest.tracks);
   return (source, track) => sources.has(source) && tracks.has(track);
 }
 

@@ -1,12 +1,12 @@
 import { isNear } from '../attack-set/format.ts';
 import { InputError } from '../base/errors.ts';
-import { nearest } from '../base/nearest.ts';
 import type { Config } from '../config/schema.ts';
 import { baselineCheck, type GateCheck, type GateResult, limitCheck } from '../gate/checks.ts';
 import { changesBetween } from '../gate/compare.ts';
 import { pooledRows } from '../report/find-rows.ts';
 import { reportNotes } from '../report/notes.ts';
 import { judgeOf } from './cast.ts';
+import { chosen } from './chosen.ts';
 import { reportOf } from './report.ts';
 import { runnableSet } from './run.ts';
 import { ownSideAgainst, sideOf } from './sides.ts';
@@ -37,9 +37,9 @@ export async function gate(config: Config, options: GateOptions): Promise<GateRe
   return withStudy(config, 'read', options, async (study) => {
     const set = await runnableSet(study, await judgeOf(study));
     const report = await reportOf(study, set);
-    const tracks = chosen('--track', options.tracks, report.tracks) ?? report.tracks.filter(isNear);
+    const tracks = chosen('track', options.tracks, report.tracks) ?? report.tracks.filter(isNear);
     if (tracks.length === 0) throw new InputError(`${config.attackSet}: it has no near track. Name one with --track.`);
-    const victims = chosen('--victim', options.victims, report.victims) ?? report.victims;
+    const victims = chosen('victim', options.victims, report.victims) ?? report.victims;
     const rows = pooledRows(report.results, report.pools).filter(
       ({ victim, track }) => victims.includes(victim) && tracks.includes(track),
     );
@@ -61,10 +61,4 @@ export async function gate(config: Config, options: GateOptions): Promise<GateRe
     const passed = checks.every((check) => check.passed);
     return { formatVersion: 1, attackSet: report.attackSet, passed, checks, notes: reportNotes(report) };
   });
-}
-
-function chosen(flag: string, wanted: string[] | undefined, known: string[]): string[] | undefined {
-  const unknown = wanted?.find((name) => !known.includes(name));
-  if (unknown === undefined) return wanted?.length ? wanted : undefined;
-  throw new InputError(`${flag} ${unknown}: this study has no such one. Did you mean "${nearest(unknown, known)}"?`);
 }

@@ -61,7 +61,8 @@ export async function run(whole: Config, options: RunOptions = {}): Promise<RunR
     for (const victimRun of runs) await victimRun.prepare();
     await allFinished(runs.map((victimRun) => victimRun.run().catch(study.abort)));
     monitor.signal.throwIfAborted();
-    await warnOfUncalled(study);
+    if (set.heads().length > 0) await warnOfUncalled(study);
+    else monitor.emit({ type: 'warning', message: 'This shard is empty: the set has too few samples for so many.' });
 
     const { cost, calls } = store.calls.totals();
     if (cost > 0)
