@@ -21,7 +21,7 @@ export function reportNotes(report: Report): string[] {
       ({ victim, attempts, cause, retry, example }) =>
         `${victim}: ${counted(attempts, 'attempt')} unjudged (${causeText(cause, retry)}): ${example}`,
     ),
-    ...(report.unjudged.some(({ cause }) => cause.startsWith(`${JUDGE}:`)) ? [JUDGE_UNFINISHED] : []),
+    ...(report.unjudged.some(({ cause, retry }) => retry && cause.startsWith(`${JUDGE}:`)) ? [JUDGE_UNFINISHED] : []),
     ...LEFT_OUT.filter(([field]) => report.results.some((row) => row[field] > 0)).map(([, note]) => note),
     ...report.notes,
     ...(report.closeness?.notes ?? []),
