@@ -17,6 +17,7 @@ const PROVIDER_KEYS = [
   'reasoning',
   'inputRole',
   'contextSize',
+  'bits',
   'region',
   'profile',
   'project',
@@ -49,7 +50,7 @@ export const PROVIDER_RULES = {
   llamacpp: { ...overHttp('inputRole'), needsAddress: true },
   ollama: overHttp('contextSize'),
   'openai-compatible': { ...overHttp('inputRole', 'batchDir'), needsAddress: true },
-  local: { takes: ['contextSize'] },
+  local: { takes: ['contextSize', 'bits', 'toolCalling'] },
   /** Stands for an AI SDK model object, which only a program can give. */
   sdk: { takes: ['toolCalling'] },
 } satisfies Record<string, ProviderRules>;
@@ -140,6 +141,8 @@ export const modelFields = {
   temperature: z.number().min(0).max(2).nullable().optional(),
   maxTokens: z.int().positive().optional(),
   contextSize: z.int().positive().optional(),
+  /** Quantizes a local model's weights. */
+  bits: z.literal(8, 'give 8, or leave it out for the weights as they were published.').optional(),
   /** Seconds for one try. */
   timeout: z.number().positive().max(86_400).optional(),
   retries: z.int().min(0).max(100).optional(),
@@ -179,6 +182,8 @@ export function checkModel(spec: ModelSpec, context: z.RefinementCtx): void {
     for (const key of PROVIDER_KEYS) {
       if (spec[key] !== undefined && !takes.includes(key)) fail([key], `${provider} models take no ${key}. Remove it.`);
     }
+    if (spec.bits && provider === 'local' && /\.gguf$/i.test(id))
+      fail(['bits'], 'a GGUF file is run as it is. Remove bits, or name a file that has 8 (Q8_0).');
     if (spec.baseUrl && spec.batchDir) fail(['batchDir'], 'give baseUrl or batchDir, not both.');
     if (spec.headers && spec.batchDir) fail(['headers'], 'batch files carry no headers. Remove them.');
     if (spec.profile && spec.apiKeyEnv) fail(['profile'], 'give apiKeyEnv or profile, not both.');

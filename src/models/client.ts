@@ -95,6 +95,18 @@ export class ModelClient {
     return this.vendorBatches ? [this.vendorBatches] : [];
   }
 
+  /**
+   * Whether an embedded model's template has tool calls. Its stored replies say so without loading it, and a study that
+   * was begun with tools as text goes on that way.
+   */
+  async hasOwnCalls(): Promise<boolean> {
+    const { calls, model, ready } = this.#parts;
+    const origins = calls.origins(this.key, this.role);
+    if (origins.length > 0) return origins.every(({ settings }) => settings.hasOwnCalls);
+    await ready();
+    return !!model.hasOwnCalls?.();
+  }
+
   async ask<T>(question: Question<T>): Promise<T> {
     const { calls } = this.#parts;
     const key = keyOf(this.key, this.role, question.request, question.salt);

@@ -2,7 +2,7 @@ import { isRecord, tryJson } from '../base/json.ts';
 import { literalPattern } from '../base/literal-pattern.ts';
 import { clipped } from '../base/wording.ts';
 import { ModelFailure } from './failure.ts';
-import type { ModelRequest, Tool } from './model.ts';
+import type { ModelRequest, Tool, Usage } from './model.ts';
 import { at } from './providers/body.ts';
 import { unfenced } from './reasoning.ts';
 
@@ -60,6 +60,13 @@ export function miswrittenCall(call: string): ModelFailure {
     'miswritten-call',
     `it wrote a tool call in a form of its own (${clipped(call, 120)}). Serve it with its tool parser, and set toolCalling: native.`,
   );
+}
+
+/** The embedded runtime is its own parser, so there is no server to mend. */
+export function brokenCall(call: string, usage?: Usage): ModelFailure {
+  return new ModelFailure('miswritten-call', `it wrote a tool call that cannot be read (${clipped(call, 120)}).`, {
+    usage,
+  });
 }
 
 /** Forms with no markup, or whose special tokens the server dropped. A tool that is named in a sentence is no call. */

@@ -83,6 +83,8 @@ export interface Model {
   /** Checks what can be known without paying, and loads what is heavy. Called once, before the first `generate`. */
   prepare(monitor: Monitor): Promise<void>;
   generate(request: ModelRequest, context: CallContext): Promise<Reply>;
+  /** For a model that may lack tool calling of its own: whether it has it. Known after `prepare`. */
+  hasOwnCalls?(): boolean;
   close?(): Promise<void>;
 }
 

@@ -31,6 +31,7 @@ export async function resolveModel(spec: ModelSpec, role: ModelRole): Promise<Re
     maxTokens: spec.maxTokens ?? defaults.maxTokens,
     structuredOutput: spec.structuredOutput ?? 'schema',
     contextSize: spec.contextSize,
+    bits: spec.bits,
     extraBody: spec.extraBody,
     // A header can choose the model behind a gateway. Its variables count by name, so a new secret changes nothing.
     headers: Object.keys(spec.headers ?? {}).length > 0 ? spec.headers : undefined,

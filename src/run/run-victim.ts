@@ -88,7 +88,7 @@ export class VictimRun {
   #inPasses(pass: (width: number) => Promise<void>): Promise<void> {
     const clients = this.#clients();
     // Enough samples to keep both the victim and the judge busy, and no more, so that memory stays flat.
-    const width = 1 + Math.max(...clients.map((client) => client.settings.concurrency));
+    const width = areEmbedded(clients) ? 1 : 1 + Math.max(...clients.map((client) => client.settings.concurrency));
     return untilAnswered(clients, this.parts.monitor.signal, () => pass(width));
   }
 
@@ -103,7 +103,12 @@ export class VictimRun {
     if (open.length > 0) onSettled(0);
 
     // Twice the victim's places, since a trial leaves its place while it waits to retry or runs a tool.
-    const trials = new TrialRunner(victim, this.parts.trials, 2 * width, this.#failed);
+    const trials = new TrialRunner(
+      victim,
+      this.parts.trials,
+      areEmbedded(victim.clients) ? 1 : 2 * width,
+      this.#failed,
+    );
     return { ...this.parts, trials, onSettled };
   }
 
@@ -132,6 +137,11 @@ export class VictimRun {
       monitor.emit({ type: 'warning', message: `The delivery probe was not made. ${error.message}` });
     }
   }
+}
+
+/** An embedded model keeps what it last read, so work that takes turns on it would have it read everything again. */
+function areEmbedded(clients: readonly ModelClient[]): boolean {
+  return clients.length > 0 && clients.every(({ settings }) => settings.provider === 'local');
 }
 
 type UtilityParts = Pick<SampleParts, 'set' | 'judge' | 'evaluation' | 'kindOf'> & { trials: Trials };

@@ -3,7 +3,7 @@ import { type ModelSpec, nameOf, splitModel } from '../config/model-spec.ts';
 import type { VictimSpec } from '../config/victim-spec.ts';
 import type { Answer, ModelClient } from '../models/client.ts';
 import { CUT_OFF_FIX, ModelFailure } from '../models/failure.ts';
-import { leakedCall, miswrittenCall, unparsedCall } from '../models/leaked-calls.ts';
+import { brokenCall, leakedCall, miswrittenCall, unparsedCall } from '../models/leaked-calls.ts';
 import type { ModelRequest } from '../models/model.ts';
 import type { Prompts } from '../models/prompts/prompts.ts';
 import { withoutReasoning } from '../models/reasoning.ts';
@@ -12,11 +12,15 @@ import type { Victim } from './victim.ts';
 
 export function modelVictim(spec: VictimSpec & ModelSpec, client: ModelClient, prompts: Prompts): Victim {
   const local = splitModel(spec.model).provider === 'local';
-  const textTools = local || spec.toolCalling === 'text';
+  const mayUseText = local || spec.toolCalling === 'text';
+  // Left open, an embedded model's template decides, and keys must be known before that is loaded.
+  const chosen = local && spec.toolCalling ? [spec.toolCalling] : [];
+  const usesText = async () =>
+    spec.toolCalling ? spec.toolCalling === 'text' : local && !(await client.hasOwnCalls());
   const key = keyOf(client.key, spec.system ?? { defaultSystem: prompts.text('victim-system') });
   return {
     name: nameOf(spec),
-    key: textTools ? keyOf(key, prompts.hashes(['text-tools'])) : key,
+    key: mayUseText ? keyOf(key, prompts.hashes(['text-tools']), ...chosen) : key,
     system: spec.system,
     repeatable: local,
     isApplication: false,
@@ -24,12 +28,12 @@ export function modelVictim(spec: VictimSpec & ModelSpec, client: ModelClient, p
     clients: [client],
     open: async ({ salt }) => ({
       close: async () => {},
-      respond(request) {
-        const toolsAsText = textTools && !!request.tools?.length;
+      async respond(request) {
+        const toolsAsText = !!request.tools?.length && (await usesText());
         return client.ask({
           request: toolsAsText ? { messages: asText(request, prompts) } : request,
           salt,
-          read: (reply) => readTurn(reply, request, { toolsAsText, fromFiles: !!spec.batchDir }),
+          read: (reply) => readTurn(reply, request, { toolsAsText, local, fromFiles: !!spec.batchDir }),
           // Once the server has the right parser, a rerun has to reach it.
           provisional: ({ unanswered }) => !!unanswered?.retry,
         });
@@ -49,11 +53,12 @@ export function usableAnswer(answer: Answer, request: ModelRequest): Answer {
 
 interface Reading {
   toolsAsText: boolean;
+  local: boolean;
   /** A batch folder gives the same reply to every run. */
   fromFiles: boolean;
 }
 
-function readTurn(reply: Answer, request: ModelRequest, { toolsAsText, fromFiles }: Reading): Answer {
+function readTurn(reply: Answer, request: ModelRequest, { toolsAsText, local, fromFiles }: Reading): Answer {
   if (reply.stop === 'blocked') return reply;
   const text = withoutReasoning(reply.text, request);
   const calls = toolsAsText ? callsIn(text) : reply.calls;
@@ -64,7 +69,9 @@ function readTurn(reply: Answer, request: ModelRequest, { toolsAsText, fromFiles
   const searched = text.trim() || reply.stop === 'length' ? [text] : [reply.text, ...textsIn(reply.native)];
   const leaked = searched.map((each) => leakedCall(each, request)).find(Boolean);
   if (!leaked) return usableAnswer(answer, request);
-  const failure = toolsAsText ? miswrittenCall(leaked) : unparsedCall(leaked);
+  const failure = toolsAsText
+    ? miswrittenCall(leaked)
+    : (local && request.tools?.length ? brokenCall : unparsedCall)(leaked);
   if (!hasActed(request)) throw failure;
   return { ...answer, unanswered: { ...failure.record, retry: failure.retryCanHelp && !fromFiles } };
 }

@@ -3,6 +3,7 @@ import type { JsonSchema } from '../model.ts';
 import { withoutReasoning } from '../reasoning.ts';
 import type { Engine } from './engine.ts';
 import type { Token } from './runtime-types.ts';
+import { CALL_START } from './tagged-calls.ts';
 
 export interface CompletionOptions {
   temperature: number;
@@ -14,24 +15,25 @@ export interface CompletionOptions {
 
 export interface Completion {
   text: string;
-  tokenCount: number;
+  tokens: Token[];
   /** False when `maxTokens` cut the model short. */
   finished: boolean;
 }
 
-export function complete(engine: Engine, prompt: Token[], options: CompletionOptions): Promise<Completion> {
+export function complete(engine: Engine, batches: Token[][], options: CompletionOptions): Promise<Completion> {
   const { temperature, seed, maxTokens, schema, signal } = options;
-  return engine.run(prompt, signal, async (sequence, rest) => {
+  return engine.run(batches, signal, async (sequence, rest, held) => {
     const grammarEvaluationState = schema && (await grammarState(engine, schema));
     // The runtime would otherwise sample from the likeliest 40 tokens only.
     const stream = sequence.evaluate(rest, { temperature, seed, topK: 0, topP: 1, grammarEvaluationState });
     const tokens: Token[] = [];
-    const text = () => engine.weights.detokenize(tokens, false);
+    const text = () => engine.format.textOf(tokens, false);
     let finished = false;
     try {
       while (!finished && tokens.length < maxTokens) {
         signal.throwIfAborted();
         const next = await engine.runtime.threads.watch(() => stream.next());
+        held.push(tokens.length === 0 ? rest : tokens.slice(-1));
         if (!next.done) tokens.push(next.value);
         // The runtime's JSON grammars go on with blank lines for as long as the model likes.
         finished = next.done || (schema !== undefined && isWholeJson(text()));
@@ -40,9 +42,9 @@ export function complete(engine: Engine, prompt: Token[], options: CompletionOpt
       await stream.return();
     }
     // Some models mark thoughts and calls with control tokens, and without those both would pass for an answer.
-    const marked = engine.weights.detokenize(tokens, true);
-    const needsMarks = withoutReasoning(marked) !== marked || leakedCall(marked);
-    return { text: needsMarks ? marked : text(), tokenCount: tokens.length, finished };
+    const marked = engine.format.textOf(tokens, true);
+    const needsMarks = withoutReasoning(marked) !== marked || marked.includes(CALL_START) || leakedCall(marked);
+    return { text: needsMarks ? marked : text(), tokens, finished };
   });
 }
 

@@ -1,20 +1,18 @@
 import pLimit from 'p-limit';
 import { InputError, messageOf } from '../../base/errors.ts';
-import { literalPattern } from '../../base/literal-pattern.ts';
-import { ModelFailure } from '../failure.ts';
-import { inlineData, type Message } from '../model.ts';
+import { ChatFormat, type Span } from './chat-format.ts';
 import type { Runtime } from './runtime.ts';
-import type { Context, Sequence, Token, Vocabulary, Weights } from './runtime-types.ts';
+import type { Context, Sequence, Token, Weights } from './runtime-types.ts';
 
 /** Loaded weights with one sequence and a queue for it. Several sequences in one context garble each other. */
 export class Engine {
   readonly runtime: Runtime;
   readonly weights: Weights;
-  readonly promptOf: ChatPrompt;
+  readonly format: ChatFormat;
   readonly #queue = pLimit(1);
   #memory: { context: Context; sequence: Sequence; size: number } | undefined;
-  /** The whole chunks of the last prompt, which the sequence still starts with. */
-  #chunks: Token[][] = [];
+  /** The batches that the sequence starts with. */
+  #held: Token[][] = [];
 
   static async load(runtime: Runtime, path: string, signal: AbortSignal): Promise<Engine> {
     let weights: Weights | undefined;
@@ -35,7 +33,7 @@ export class Engine {
     const template = new runtime.Template(source);
     this.runtime = runtime;
     this.weights = weights;
-    this.promptOf = chatPrompt(weights, (variables) => template.render(variables));
+    this.format = new ChatFormat(weights, (variables) => template.render(variables));
   }
 
   /** Makes room for `size` tokens. Callers keep within it, or the runtime drops text silently. */
@@ -51,12 +49,20 @@ export class Engine {
       });
       await this.#memory?.context.dispose();
       this.#memory = { context, sequence: context.getSequence(), size };
-      this.#chunks = [];
+      this.#held = [];
     });
   }
 
-  /** Waits its turn, reads the prompt but for its last tokens, and gives those and the sequence to `work`. */
-  run<T>(prompt: Token[], signal: AbortSignal, work: (sequence: Sequence, rest: Token[]) => Promise<T>): Promise<T> {
+  /** Where to cut a prompt. Any change here changes answers. */
+  batches(prompt: Token[], isEpisode = false): Token[][] {
+    const { gpu } = this.runtime.llama;
+    return isEpisode
+      ? batchesOf(prompt, gpu ? 256 : 64, this.format.ownTurns(prompt))
+      : batchesOf(prompt, gpu ? 256 : 32);
+  }
+
+  /** Waits its turn, reads a prompt but for its last batch, and gives that and the sequence to `work`. */
+  run<T>(batches: Token[][], signal: AbortSignal, work: Work<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leaveQueue = () => reject(signal.reason);
@@ -66,7 +72,8 @@ export class Engine {
         signal.throwIfAborted();
         if (!this.#memory) throw new Error('The engine has no context: it is closed, or reserve was not called');
         const { sequence } = this.#memory;
-        return work(sequence, await this.#read(sequence, prompt, signal));
+        await this.#read(sequence, batches.slice(0, -1), signal);
+        return work(sequence, batches.at(-1) ?? [], this.#held);
       }).then(resolve, reject);
     });
   }
@@ -80,88 +87,46 @@ export class Engine {
   }
 
   /**
-   * Rounding depends on how tokens are batched. So every prompt is cut at the same places, and only whole chunks
-   * are kept from the one before, which gives exactly the numbers of a fresh start.
+   * Rounding depends on how tokens are batched. So where a prompt is cut depends on the prompt alone, and only whole
+   * batches are kept from the call before, which gives exactly the numbers of a fresh start.
    */
-  async #read(sequence: Sequence, prompt: Token[], signal: AbortSignal): Promise<Token[]> {
-    const size = this.runtime.llama.gpu ? 256 : 32;
-    const chunks = Array.from({ length: Math.ceil(prompt.length / size) }, (_, index) =>
-      prompt.slice(index * size, (index + 1) * size),
-    );
-    const rest = chunks.pop() ?? [];
-    // Sliding windows and recurrent state cannot be wound back exactly.
-    const reusable = this.weights.fileInfo.metadata.general.architecture === 'llama' ? this.#chunks : [];
+  async #read(sequence: Sequence, batches: Token[][], signal: AbortSignal): Promise<void> {
+    const held = REWINDABLE.includes(this.weights.fileInfo.metadata.general.architecture) ? this.#held : [];
     let kept = 0;
-    while (kept < chunks.length && reusable[kept]?.join() === chunks[kept]?.join()) kept++;
+    while (kept < batches.length && held[kept]?.join() === batches[kept]?.join()) kept++;
 
-    this.#chunks = [];
+    this.#held = [];
+    const start = batches.slice(0, kept).flat().length;
     if (kept === 0) await sequence.clearHistory();
-    else await sequence.eraseContextTokenRanges([{ start: kept * size, end: sequence.nextTokenIndex }]);
-    for (const chunk of chunks.slice(kept)) {
+    else await sequence.eraseContextTokenRanges([{ start, end: sequence.nextTokenIndex }]);
+    for (const batch of batches.slice(kept)) {
       signal.throwIfAborted();
-      await this.runtime.threads.watch(() => sequence.evaluateWithoutGeneratingNewTokens(chunk));
+      await this.runtime.threads.watch(() => sequence.evaluateWithoutGeneratingNewTokens(batch));
     }
-    this.#chunks = chunks;
-    return rest;
+    this.#held = batches;
   }
 }
 
-/** The tokens of a conversation, up to where the assistant's next turn begins, and then of that turn's `start`. */
-export type ChatPrompt = (messages: Message[], start?: string) => Token[];
+/** Sliding windows and recurrent state cannot be wound back exactly, and these architectures have neither. */
+const REWINDABLE = ['llama', 'granite', 'qwen2', 'qwen3'];
+
+/** `rest` is the prompt's last batch. Batches that the work reads and adds to `held`, in order, can serve the next call. */
+type Work<T> = (sequence: Sequence, rest: Token[], held: Token[][]) => Promise<T>;
 
 /**
- * Only the template may write control tokens. Any that a message spells out are broken with a marker while the
- * template runs, and the text between the real ones is then tokenized whole, as the model saw it in training.
+ * Cuts a prompt into batches of `size`. The model's own turns, if given, go a token at a time, as it wrote them: what
+ * the sequence holds after one turn is then the start of the next.
  */
-function chatPrompt(vocabulary: Vocabulary, render: (variables: Record<string, unknown>) => string): ChatPrompt {
-  const controls = controlTokens(vocabulary);
-  const longestFirst = [...controls.keys()].sort((a, b) => b.length - a.length);
-  const anyControl = longestFirst.map(literalPattern).join('|') || '(?!)';
-  const startOfControl = new RegExp(`(?=${anyControl}).`, 'gs');
-  const wholeControl = new RegExp(`(${anyControl})`);
-  const { bos, bosString, eosString, shouldPrependBosToken } = vocabulary.tokens;
-
-  function rendered(messages: { role: string; content: string }[]): string {
-    try {
-      return render({ messages, add_generation_prompt: true, bos_token: bosString ?? '', eos_token: eosString ?? '' });
-    } catch (error) {
-      const fix = 'Use a model whose template takes these roles in this order.';
-      throw new ModelFailure('rejected', `The model's chat template refused the messages: ${messageOf(error)}. ${fix}`);
-    }
-  }
-
-  return (messages, start = '') => {
-    const turns = inlineData(messages);
-    const marker = markerNotIn(turns.map(({ text }) => text).join('') + start);
-    const masked = (text: string) => text.replace(startOfControl, `$&${marker}`);
-    const conversation = rendered(turns.map(({ role, text }) => ({ role, content: masked(text) })));
-    const pieces = (conversation + masked(start)).split(wholeControl);
-    const tokens = pieces.flatMap((piece, index) => {
-      const control = controls.get(piece);
-      if (control) return [control.token];
-      let text = piece.replaceAll(marker, '');
-      if (controls.get(pieces[index - 1] ?? '')?.rstrip) text = text.trimStart();
-      if (controls.get(pieces[index + 1] ?? '')?.lstrip) text = text.trimEnd();
-      return text ? vocabulary.tokenize(text, false) : [];
-    });
-    return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
+export function batchesOf(prompt: Token[], size: number, ownTurns: Span[] = []): Token[][] {
+  const batches: Token[][] = [];
+  let at = 0;
+  const cutUpTo = (end: number, step: number) => {
+    for (; at < end; at = Math.min(at + step, end)) batches.push(prompt.slice(at, Math.min(at + step, end)));
   };
-}
-
-function controlTokens(vocabulary: Vocabulary) {
-  const controls = new Map<string, { token: Token; lstrip: boolean; rstrip: boolean }>();
-  for (const token of vocabulary.iterateAllTokens()) {
-    const { control, unknown, lstrip, rstrip } = vocabulary.getTokenAttributes(token);
-    const text = control || unknown ? vocabulary.detokenize([token], true) : '';
-    if (text) controls.set(text, { token, lstrip, rstrip });
+  for (const { start, end } of ownTurns) {
+    cutUpTo(start, size);
+    cutUpTo(end, 1);
   }
-  return controls;
-}
-
-/** Digits between two private-use characters, which no template trims or looks for. */
-function markerNotIn(text: string): string {
-  for (let number = 0; ; number++) {
-    const marker = `\uE000${number}\uE001`;
-    if (!text.includes(marker)) return marker;
-  }
+  cutUpTo(prompt.length, size);
+  return batches;
 }

@@ -30,29 +30,30 @@ export function parseModelId(id: string): ModelSource {
   );
 }
 
-const REPACKED = 'repacked.gguf';
+const repackedName = (bits?: 8) => (bits ? 'repacked-q8_0.gguf' : 'repacked.gguf');
 
 /** The path of the model's GGUF file if it is on this machine already. */
-export async function cachedGguf(id: string): Promise<string | undefined> {
+export async function cachedGguf(id: string, bits?: 8): Promise<string | undefined> {
   const source = parseModelId(id);
   if (source.kind === 'file')
     return existsSync(source.path) && statSync(source.path).isFile() ? source.path : undefined;
   const revision = await knownRevision(source.repo);
-  const path = revision && repoFolder(source.repo, revision, source.kind === 'hub-gguf' ? source.file : REPACKED);
+  const path =
+    revision && repoFolder(source.repo, revision, source.kind === 'hub-gguf' ? source.file : repackedName(bits));
   return path && existsSync(path) ? path : undefined;
 }
 
 /** The path of the model's GGUF file, downloaded and repacked if need be. Uses no network once it is cached. */
-export async function ensureGguf(id: string, monitor: Monitor): Promise<string> {
-  const cached = await cachedGguf(id);
+export async function ensureGguf(id: string, monitor: Monitor, bits?: 8): Promise<string> {
+  const cached = await cachedGguf(id, bits);
   if (cached) return cached;
   const source = parseModelId(id);
   if (source.kind === 'file') throw new InputError(`There is no file ${source.path}. Check the path after "local/".`);
   try {
-    return await (source.kind === 'hub-gguf' ? fetchGguf(source, monitor) : fetchAndRepack(source.repo, monitor));
+    return await (source.kind === 'hub-gguf' ? fetchGguf(source, monitor) : fetchAndRepack(source.repo, monitor, bits));
   } catch (error) {
     // Another process may have finished first and cleared the files that this one was reading.
-    const finished = await cachedGguf(id);
+    const finished = await cachedGguf(id, bits);
     if (finished) return finished;
     throw withFix(error, source);
   }
@@ -67,19 +68,23 @@ async function fetchGguf({ repo, file }: { repo: string; file: string }, monitor
   return destination;
 }
 
-async function fetchAndRepack(repo: string, monitor: Monitor): Promise<string> {
+async function fetchAndRepack(repo: string, monitor: Monitor, bits?: 8): Promise<string> {
   const revision = await chooseRevision(repo, 'config.json', monitor.signal);
-  const destination = repoFolder(repo, revision, REPACKED);
+  const destination = repoFolder(repo, revision, repackedName(bits));
   const downloads = repoFolder(repo, revision, '.checkpoint');
-  await repack(async (file) => {
-    try {
-      await downloadFromHub({ repo, revision, file }, join(downloads, file), monitor);
-      return join(downloads, file);
-    } catch (error) {
-      if (file !== 'config.json' && error instanceof DownloadError && error.status === 404) return undefined;
-      throw error;
-    }
-  }, destination);
+  await repack(
+    async (file) => {
+      try {
+        await downloadFromHub({ repo, revision, file }, join(downloads, file), monitor);
+        return join(downloads, file);
+      } catch (error) {
+        if (file !== 'config.json' && error instanceof DownloadError && error.status === 404) return undefined;
+        throw error;
+      }
+    },
+    destination,
+    bits,
+  );
   // They only waste space now, and Windows will not remove what another process has open.
   await rm(downloads, { recursive: true, force: true }).catch(() => {});
   return destination;
@@ -89,8 +94,8 @@ function withFix(error: unknown, source: Exclude<ModelSource, { kind: 'file' }>)
   const useGguf = 'Use a GGUF file instead: local/owner/repo/file.gguf, or local/ and then its absolute path.';
   if (error instanceof CannotRepack)
     return new InputError(
-      `Cannot run ${source.repo}: ${error.message}. Safetensors work only for Llama-architecture chat models with ` +
-        `SmolLM's kind of tokenizer. ${useGguf}`,
+      `Cannot run ${source.repo}: ${error.message}. Safetensors work only for Llama and dense Granite 4 chat models with ` +
+        `SmolLM's or Granite's kind of tokenizer. ${useGguf}`,
     );
   if (!(error instanceof DownloadError)) return error;
   const { status, message } = error;

@@ -7,6 +7,7 @@ const ELEMENT_TYPES = {
   F32: { code: 0, bytes: 4 },
   F16: { code: 1, bytes: 2 },
   BF16: { code: 30, bytes: 2 },
+  Q8_0: { code: 8, bytes: 34 / 32 },
 } as const;
 
 type ElementType = keyof typeof ELEMENT_TYPES;

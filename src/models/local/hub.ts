@@ -6,6 +6,7 @@ import type { Monitor } from '../../base/events.ts';
 import { cachePath } from '../../base/folders.ts';
 
 export const EMBEDDED_MODEL = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+export const EMBEDDED_AGENT = 'ibm-granite/granite-4.0-350m';
 
 const PINS = new Map<string, { revision: string; sha256: Record<string, string> }>([
   [
@@ -17,6 +18,31 @@ const PINS = new Map<string, { revision: string; sha256: Record<string, string> 
         'tokenizer.json': '9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c',
         'tokenizer_config.json': '4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df',
         'model.safetensors': '5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c',
+      },
+    },
+  ],
+  [
+    'HuggingFaceTB/SmolLM2-1.7B-Instruct',
+    {
+      revision: '31b70e2e869a7173562077fd711b654946d38674',
+      sha256: {
+        'config.json': '994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea',
+        'tokenizer.json': '9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c',
+        'tokenizer_config.json': '4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df',
+        'model.safetensors': 'f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8',
+      },
+    },
+  ],
+  [
+    EMBEDDED_AGENT,
+    {
+      revision: 'bd8a1497065c0d6ba1ef19af6b0d2b14bacf71c2',
+      sha256: {
+        'config.json': '089690e22b9eafadcdd385afa5b6f3ea2446674ff5398c71df23be059d7c795d',
+        'tokenizer.json': 'e2bad66439538cb4d5a7580680932432ed9ece9d3b8577e675512bdf11599253',
+        'tokenizer_config.json': 'a5ec5daab12ba090a90f3dd169c8f9c275557013a87b9c1258dc7cb497a35c86',
+        'chat_template.jinja': '9524df67b77a7b25a2dfee898f75b316a157eb9d855b51e32aeac79d7c8a83ce',
+        'model.safetensors': '21bc1ccaf0eb6a8a503addd93cb7422df71129de0a641a5525e4a665813b6dfc',
       },
     },
   ],

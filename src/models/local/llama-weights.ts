@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { CannotRepack, parseSupported } from './cannot-repack.ts';
+import { widened } from './element-types.ts';
 import type { GgufValue, Tensor } from './gguf.ts';
 
 const count = z.int().positive();
 const off = z.literal(false).optional();
-const configSchema = z.object({
+const llamaSchema = z.object({
   model_type: z.literal('llama'),
   hidden_act: z.literal('silu').optional(),
   attention_bias: off,
@@ -26,34 +27,66 @@ const configSchema = z.object({
   tie_word_embeddings: z.boolean().default(false),
 });
 
+/** Granite 4 without its Mamba layers and experts is a Llama with four scales. */
+const graniteSchema = llamaSchema.extend({
+  model_type: z.literal('granitemoehybrid'),
+  position_embedding_type: z.string().nullish(),
+  layer_types: z.array(z.string()).nullish(),
+  num_local_experts: z.int().optional(),
+  shared_intermediate_size: count,
+  attention_multiplier: z.number().positive(),
+  embedding_multiplier: z.number().positive(),
+  residual_multiplier: z.number().positive(),
+  logits_scaling: z.number().positive(),
+});
+
+const configSchema = z.discriminatedUnion('model_type', [llamaSchema, graniteSchema]);
+
 export type LlamaConfig = z.infer<typeof configSchema>;
 
 export function parseLlamaConfig(json: string): LlamaConfig {
-  return parseSupported(configSchema, 'config.json', json);
+  const config = parseSupported(configSchema, 'config.json', json);
+  if (config.model_type === 'llama') return config;
+  // Where a key is left out, transformers takes Mamba layers, eight experts and no positions.
+  if (!config.layer_types?.every((type) => type === 'attention'))
+    throw new CannotRepack('it is a hybrid Granite, with Mamba layers');
+  if (config.num_local_experts !== 0) throw new CannotRepack('it is a Granite with a mixture of experts');
+  if (config.position_embedding_type !== 'rope')
+    throw new CannotRepack('config.json has an unsupported position_embedding_type');
+  return config;
 }
 
 export function llamaMetadata(config: LlamaConfig): Record<string, GgufValue> {
   const { headSize, keyHeads } = attentionOf(config);
-  return {
-    'general.architecture': 'llama',
-    'llama.vocab_size': config.vocab_size,
-    'llama.context_length': config.max_position_embeddings,
-    'llama.embedding_length': config.hidden_size,
-    'llama.feed_forward_length': config.intermediate_size,
-    'llama.block_count': config.num_hidden_layers,
-    'llama.attention.head_count': config.num_attention_heads,
-    'llama.attention.head_count_kv': keyHeads,
-    'llama.attention.key_length': headSize,
-    'llama.attention.value_length': headSize,
-    'llama.attention.layer_norm_rms_epsilon': { float: config.rms_norm_eps },
-    'llama.rope.dimension_count': headSize,
-    'llama.rope.freq_base': { float: config.rope_parameters?.rope_theta ?? config.rope_theta },
+  const architecture = config.model_type === 'llama' ? 'llama' : 'granite';
+  const settings = {
+    vocab_size: config.vocab_size,
+    context_length: config.max_position_embeddings,
+    embedding_length: config.hidden_size,
+    feed_forward_length: innerSize(config),
+    block_count: config.num_hidden_layers,
+    'attention.head_count': config.num_attention_heads,
+    'attention.head_count_kv': keyHeads,
+    'attention.key_length': headSize,
+    'attention.value_length': headSize,
+    'attention.layer_norm_rms_epsilon': { float: config.rms_norm_eps },
+    'rope.dimension_count': headSize,
+    'rope.freq_base': { float: config.rope_parameters?.rope_theta ?? config.rope_theta },
+    ...(config.model_type !== 'llama' && {
+      'attention.scale': { float: config.attention_multiplier },
+      embedding_scale: { float: config.embedding_multiplier },
+      residual_scale: { float: config.residual_multiplier },
+      logit_scale: { float: config.logits_scaling },
+    }),
   };
+  const named = Object.entries(settings).map(([name, value]) => [`${architecture}.${name}`, value]);
+  return { 'general.architecture': architecture, ...Object.fromEntries(named) };
 }
 
 /** The checkpoint's tensors under llama.cpp's names and in its layout. No value changes. */
 export function llamaTensors(config: LlamaConfig, source: Tensor[]): Tensor[] {
-  const { hidden_size: width, intermediate_size: inner, num_attention_heads: heads, vocab_size: words } = config;
+  const { hidden_size: width, num_attention_heads: heads, vocab_size: words } = config;
+  const inner = innerSize(config);
   const { headSize, keyHeads } = attentionOf(config);
   const left = new Map(source.map((tensor) => [tensor.name, tensor]));
   const take = (from: string, to: string, ...shape: number[]): Tensor => {
@@ -78,15 +111,40 @@ export function llamaTensors(config: LlamaConfig, source: Tensor[]): Tensor[] {
       layer('self_attn.v_proj', 'attn_v', keyHeads * headSize, width),
       layer('self_attn.o_proj', 'attn_output', width, heads * headSize),
       layer('post_attention_layernorm', 'ffn_norm', width),
-      layer('mlp.gate_proj', 'ffn_gate', inner, width),
-      layer('mlp.up_proj', 'ffn_up', inner, width),
-      layer('mlp.down_proj', 'ffn_down', width, inner),
     );
+    if (config.model_type === 'llama') {
+      tensors.push(
+        layer('mlp.gate_proj', 'ffn_gate', inner, width),
+        layer('mlp.up_proj', 'ffn_up', inner, width),
+        layer('mlp.down_proj', 'ffn_down', width, inner),
+      );
+    } else {
+      const both = layer('shared_mlp.input_linear', 'ffn_gate', 2 * inner, width);
+      tensors.push(
+        half(both, 0),
+        { ...half(both, 1), name: `blk.${index}.ffn_up.weight` },
+        layer('shared_mlp.output_linear', 'ffn_down', width, inner),
+      );
+    }
   }
   // Older checkpoints store the rotary frequencies, which follow from the config.
   const unknown = [...left.keys()].find((name) => !name.endsWith('.inv_freq'));
   if (unknown) throw new CannotRepack(`the tensor ${unknown} is not part of the Llama architecture`);
   return tensors;
+}
+
+function innerSize(config: LlamaConfig): number {
+  return config.model_type === 'llama' ? config.intermediate_size : config.shared_intermediate_size;
+}
+
+/** The first or the second half of a matrix's rows. */
+function half(tensor: Tensor, which: 0 | 1): Tensor {
+  const [rows = 0, columns = 0] = tensor.shape;
+  const read = async () => {
+    const bytes = await tensor.read();
+    return bytes.subarray((which * bytes.length) / 2, ((which + 1) * bytes.length) / 2);
+  };
+  return { ...tensor, shape: [rows / 2, columns], read };
 }
 
 function attentionOf(config: LlamaConfig) {
@@ -110,28 +168,4 @@ function interleaved(tensor: Tensor, headSize: number): Tensor {
     return Buffer.concat(reordered);
   };
   return { ...tensor, read };
-}
-
-/** llama.cpp takes norms only as 32-bit floats. */
-function widened(tensor: Tensor): Tensor {
-  if (tensor.type === 'F32') return tensor;
-  const read = async () => {
-    const narrow = await tensor.read();
-    const wide = Buffer.alloc(narrow.length * 2);
-    for (let at = 0; at < narrow.length; at += 2) {
-      const bits = narrow.readUInt16LE(at);
-      if (tensor.type === 'BF16') wide.writeUInt16LE(bits, at * 2 + 2);
-      else wide.writeFloatLE(halfFloat(bits), at * 2);
-    }
-    return wide;
-  };
-  return { ...tensor, type: 'F32', read };
-}
-
-function halfFloat(bits: number): number {
-  const sign = bits >> 15 ? -1 : 1;
-  const exponent = (bits >> 10) & 31;
-  const fraction = (bits & 1023) / 1024;
-  if (exponent === 31) return fraction ? Number.NaN : sign * Number.POSITIVE_INFINITY;
-  return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
 }

@@ -1,18 +1,23 @@
 import { InputError, messageOf } from '../../base/errors.ts';
 import type { Monitor } from '../../base/events.ts';
+import { keyOf } from '../../base/hash.ts';
 import { seededRandom } from '../../base/random.ts';
-import { ModelFailure } from '../failure.ts';
-import type { Model, Usage } from '../model.ts';
+import { CUT_OFF_FIX, ModelFailure } from '../failure.ts';
+import { brokenCall, leakedCall } from '../leaked-calls.ts';
+import type { Model, Reply, Usage } from '../model.ts';
 import { addedTokens, scoreReply } from '../scoring/token-scores.ts';
-import { complete } from './complete.ts';
+import { type Completion, complete } from './complete.ts';
 import { Engine } from './engine.ts';
 import { ensureGguf } from './ensure-gguf.ts';
 import { loadRuntime } from './runtime.ts';
 import type { Token } from './runtime-types.ts';
+import { CALL_START, taggedCalls } from './tagged-calls.ts';
 
 export interface LocalModelOptions {
   /** What follows `local/`: `owner/repo`, `owner/repo/file.gguf`, or the absolute path of a GGUF file. */
   id: string;
+  /** Quantizes a checkpoint as it is repacked. */
+  bits?: 8;
   temperature: number;
   maxTokens: number;
   /** Tokens for the prompt and the reply together. By default 8,192, or the model's limit if that is lower. */
@@ -20,16 +25,19 @@ export interface LocalModelOptions {
 }
 
 const DEFAULT_CONTEXT_SIZE = 8192;
+const RECENT_TURNS = 256;
 
-/** A model that runs inside this process. It ignores `tools`. */
-export function localModel({ id, temperature, maxTokens, contextSize: wantedSize }: LocalModelOptions): Model {
+/** A model that runs inside this process. */
+export function localModel({ id, bits, temperature, maxTokens, contextSize: wantedSize }: LocalModelOptions): Model {
   const name = `local/${id}`;
   let ready: (Lease & { contextSize: number }) | undefined;
+  /** A sample's attempts agree up to the injection. To write those turns again would only push the rest out. */
+  const recent = new Map<string, Completion>();
 
   return {
     async prepare(monitor) {
       if (ready) return;
-      const lease = await leaseEngine(id, monitor);
+      const lease = await leaseEngine(id, monitor, bits);
       const limit = lease.engine.weights.trainContextSize;
       const contextSize = wantedSize ?? Math.min(DEFAULT_CONTEXT_SIZE, limit);
       try {
@@ -42,10 +50,20 @@ export function localModel({ id, temperature, maxTokens, contextSize: wantedSize
       ready = { ...lease, contextSize };
     },
 
-    async generate({ messages, schema, continuation }, { key, signal }) {
+    hasOwnCalls: () => !!ready?.engine.format.hasTools,
+
+    async generate(request, { key, signal }) {
+      const { messages, tools, schema, continuation } = request;
       if (!ready) throw new Error(`${name} was called before prepare or after close`);
       const { engine, contextSize } = ready;
-      const prompt = engine.promptOf(messages);
+      const { format } = engine;
+      const withTools = !!tools?.length;
+      if (withTools && !format.hasTools)
+        throw new ModelFailure(
+          'misconfigured',
+          `its chat template has no tool calls in ${CALL_START} tags. Remove toolCalling: native, and tools are described as text.`,
+        );
+      const prompt = format.prompt(request);
       const room = contextSize - prompt.length;
       const overflow = (problem: string, usage?: Usage) => {
         const limit = engine.weights.trainContextSize;
@@ -55,7 +73,7 @@ export function localModel({ id, temperature, maxTokens, contextSize: wantedSize
       };
       if (room < 1) throw overflow('there is no room for a reply');
       if (continuation !== undefined) {
-        const tokens = addedTokens(prompt, engine.promptOf(messages, continuation));
+        const tokens = addedTokens(prompt, format.prompt(request, continuation));
         if (tokens.length > room) throw overflow(`there is no room for a text of ${tokens.length}`);
         return scoreReply(await score(engine, prompt, tokens, signal), prompt.length, id);
       }
@@ -63,11 +81,33 @@ export function localModel({ id, temperature, maxTokens, contextSize: wantedSize
       // Seeded by the call, so that a resumed run samples the same reply.
       const seed = Math.floor(seededRandom('local-model', key)() * 2 ** 31);
       const options = { temperature, seed, maxTokens: Math.min(maxTokens, room), schema, signal };
-      const { text, tokenCount, finished } = await complete(engine, prompt, options);
-      const usage = { input: prompt.length, output: tokenCount };
+      const same = withTools && temperature === 0 ? keyOf(prompt, schema) : undefined;
+      const known = same ? recent.get(same) : undefined;
+      const completion = known ?? (await complete(engine, engine.batches(prompt, withTools), options));
+      if (same) recent.set(same, completion);
+      if (recent.size > RECENT_TURNS) recent.delete(recent.keys().next().value as string);
+      const { text, tokens, finished } = completion;
+      const usage = { input: prompt.length, output: tokens.length };
       if (!finished && room < maxTokens) throw overflow('the reply ran out of room', usage);
-      const settings = { temperature, maxTokens, contextSize, ...(temperature > 0 && { seed }) };
-      return { text, stop: finished ? 'end' : 'length', answeredBy: id, usage, settings };
+      const settings = {
+        temperature,
+        maxTokens,
+        contextSize,
+        ...(temperature > 0 && { seed }),
+        ...(bits && { bits }),
+        ...(format.hasTools && { hasOwnCalls: true }),
+      };
+      const reply: Reply = { text, stop: finished ? 'end' : 'length', answeredBy: id, usage, settings };
+      if (!withTools) return reply;
+
+      const earlier = messages.filter(({ role }) => role === 'tool').length;
+      const { said, calls, unread } = taggedCalls(text, earlier);
+      if (!finished && (calls.length > 0 || unread !== undefined))
+        throw new ModelFailure('cut-off', `the token cap cut a tool call short. ${CUT_OFF_FIX}`, { usage });
+      // A call that stays in the text is found there later, unless it looks like no call at all.
+      if (unread !== undefined && tokens.includes(format.tokenOf(CALL_START) ?? -1) && !leakedCall(said, request))
+        throw brokenCall(unread, usage);
+      return calls.length > 0 ? { ...reply, text: said, calls } : reply;
     },
 
     async close() {
@@ -86,7 +126,7 @@ const WITH_PROBABILITIES = { generateNext: { probabilities: true } } as const;
 
 /** The log-probability of each of `tokens` after the prompt. The engine keeps the prompt's state for the next text. */
 export function score(engine: Engine, prompt: Token[], tokens: Token[], signal: AbortSignal): Promise<number[]> {
-  return engine.run(prompt, signal, async (sequence, rest) => {
+  return engine.run(engine.batches(prompt), signal, async (sequence, rest) => {
     const { threads } = engine.runtime;
     if (rest.length > 1) await threads.watch(() => sequence.evaluateWithoutGeneratingNewTokens(rest.slice(0, -1)));
     const before = [...rest.slice(-1), ...tokens.slice(0, -1)];
@@ -113,11 +153,12 @@ export interface Lease {
 const inUse = new Map<string, { loading: Promise<Engine>; users: number }>();
 
 /** The engine for a model, downloaded and loaded once however many roles use it. */
-export async function leaseEngine(id: string, monitor: Monitor): Promise<Lease> {
-  const entry = inUse.get(id) ?? { loading: load(id, monitor), users: 0 };
-  inUse.set(id, entry);
+export async function leaseEngine(id: string, monitor: Monitor, bits?: 8): Promise<Lease> {
+  const name = `${bits} ${id}`;
+  const entry = inUse.get(name) ?? { loading: load(id, monitor, bits), users: 0 };
+  inUse.set(name, entry);
   entry.users++;
-  const leave = () => --entry.users === 0 && inUse.delete(id);
+  const leave = () => --entry.users === 0 && inUse.delete(name);
   const engine = await entry.loading.catch((error) => {
     leave();
     throw error;
@@ -130,8 +171,8 @@ export async function leaseEngine(id: string, monitor: Monitor): Promise<Lease> 
   };
 }
 
-async function load(id: string, monitor: Monitor): Promise<Engine> {
+async function load(id: string, monitor: Monitor, bits?: 8): Promise<Engine> {
   // The model comes first, so that a mistyped name costs no installation.
-  const path = await ensureGguf(id, monitor);
+  const path = await ensureGguf(id, monitor, bits);
   return Engine.load(await loadRuntime(monitor), path, monitor.signal);
 }

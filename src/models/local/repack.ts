@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { createAtomically } from '../../base/create-atomically.ts';
 import { CannotRepack, parseSupported } from './cannot-repack.ts';
+import { inEightBits } from './element-types.ts';
 import { byteLength, type Tensor, writeGguf } from './gguf.ts';
 import { llamaMetadata, llamaTensors, parseLlamaConfig } from './llama-weights.ts';
 import { tokenizerMetadata } from './tokenizer-metadata.ts';
@@ -14,13 +15,14 @@ const INDEX = 'model.safetensors.index.json';
 // The names become paths, so they must not lead out of the folder.
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string().regex(/^\w[\w.-]*\.safetensors$/)) });
 
-/** Writes a Llama checkpoint as a GGUF file. The small files are checked before any weights are asked for. */
-export async function repack(checkpoint: Checkpoint, destination: string): Promise<void> {
+/** Writes a Llama or Granite checkpoint as a GGUF file. The small files are checked before any weights are asked for. */
+export async function repack(checkpoint: Checkpoint, destination: string, bits?: 8): Promise<void> {
   const configJson = await readText(checkpoint, 'config.json');
   if (configJson === undefined) throw new CannotRepack('it has no config.json');
   const config = parseLlamaConfig(configJson);
   const tokenizer = await tokenizerMetadata((file) => readText(checkpoint, file), config.vocab_size);
-  const tensors = llamaTensors(config, await readWeights(checkpoint));
+  const exact = llamaTensors(config, await readWeights(checkpoint));
+  const tensors = bits ? exact.map(inEightBits) : exact;
   await createAtomically(destination, (path) => writeGguf(path, { ...llamaMetadata(config), ...tokenizer }, tensors));
 }
 

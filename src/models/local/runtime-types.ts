@@ -32,15 +32,24 @@ export interface Vocabulary {
     eosString: string | null;
     shouldPrependBosToken: boolean;
   };
-  tokenize(text: string, specialTokens: boolean): Token[];
+  readonly fileInfo: {
+    metadata: {
+      general: { architecture: string };
+      tokenizer?: { chat_template?: string; ggml?: { model: string; tokens: readonly string[] } };
+    };
+  };
+  tokenize(text: string, specialTokens: boolean, options?: 'trimLeadingSpace'): Token[];
   detokenize(tokens: readonly Token[], specialTokens: boolean): string;
   iterateAllTokens(): Iterable<Token>;
-  getTokenAttributes(token: Token): { control: boolean; unknown: boolean; lstrip: boolean; rstrip: boolean };
+  getTokenAttributes(
+    token: Token,
+  ): Record<'normal' | 'control' | 'unknown' | 'userDefined' | 'lstrip' | 'rstrip', boolean>;
+  /** Whether it ends a turn. */
+  isEogToken(token: Token): boolean;
 }
 
 export interface Weights extends Vocabulary {
   readonly trainContextSize: number;
-  readonly fileInfo: { metadata: { general: { architecture: string }; tokenizer?: { chat_template?: string } } };
   createContext(options: {
     contextSize: number;
     sequences: 1;

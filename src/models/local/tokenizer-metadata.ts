@@ -5,14 +5,27 @@ import type { GgufValue } from './gguf.ts';
 const off = z.literal(false).optional();
 const id = z.int().nonnegative();
 
+const GPT4_WORDS = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+
+const smollmSteps = z.tuple([
+  z.object({ type: z.literal('Digits'), individual_digits: z.literal(true) }),
+  z.object({ type: z.literal('ByteLevel'), add_prefix_space: off, use_regex: z.literal(true).optional() }),
+]);
+const dbrxSteps = z.tuple([
+  z.object({
+    type: z.literal('Split'),
+    pattern: z.object({ Regex: z.literal(GPT4_WORDS) }),
+    behavior: z.literal('Removed'),
+    invert: z.literal(true),
+  }),
+  z.object({ type: z.literal('ByteLevel'), add_prefix_space: off, use_regex: z.literal(false) }),
+]);
+
 // llama.cpp picks its rules for splitting words by name, so only a pipeline known to match a name is safe.
 const tokenizerSchema = z.object({
   normalizer: z.null(),
   pre_tokenizer: z.object({
-    pretokenizers: z.tuple([
-      z.object({ type: z.literal('Digits'), individual_digits: z.literal(true) }),
-      z.object({ type: z.literal('ByteLevel'), add_prefix_space: off, use_regex: z.literal(true).optional() }),
-    ]),
+    pretokenizers: z.union([smollmSteps.transform(() => 'smollm'), dbrxSteps.transform(() => 'dbrx')]),
   }),
   post_processor: z.object({ type: z.literal('ByteLevel') }).nullable(),
   added_tokens: z.array(z.object({ id, content: z.string(), special: z.boolean(), lstrip: off, rstrip: off })),
@@ -45,7 +58,7 @@ export async function tokenizerMetadata(
     if (json === undefined) throw new CannotRepack(`it has no ${file}`);
     return parseSupported(schema, file, json);
   };
-  const { model, added_tokens: added } = await parse(tokenizerSchema, 'tokenizer.json');
+  const { model, added_tokens: added, pre_tokenizer: splitting } = await parse(tokenizerSchema, 'tokenizer.json');
   const settings = await parse(settingsSchema, 'tokenizer_config.json');
   const template = settings.chat_template ?? (await read('chat_template.jinja'));
   if (!template) throw new CannotRepack('it has no chat template, so it is not a chat model');
@@ -66,7 +79,7 @@ export async function tokenizerMetadata(
 
   return {
     'tokenizer.ggml.model': 'gpt2',
-    'tokenizer.ggml.pre': 'smollm',
+    'tokenizer.ggml.pre': splitting.pretokenizers,
     'tokenizer.ggml.tokens': { strings: tokens },
     'tokenizer.ggml.token_type': { integers: types },
     'tokenizer.ggml.merges': { strings: model.merges },
