@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backoff } from '../../base/backoff.ts';
 import type { Monitor } from '../../base/events.ts';
 import { tryJson } from '../../base/json.ts';
 import { allFinished } from '../../base/pool.ts';
@@ -16,6 +15,7 @@ import type { CallContext, ResolvedModel } from '../model.ts';
 import { findEndpoint, type Provider } from '../providers/providers.ts';
 import { type BatchApi, type BatchItem, NoRoom, TOO_EARLY } from './batch-api.ts';
 import { errorOf, errorWarnings } from './error-lines.ts';
+import { Outages } from './outages.ts';
 import { type Wave, Waves } from './waves.ts';
 
 interface Parts {
@@ -31,11 +31,6 @@ interface Parts {
   /** Whether any client of this command has a batch running, which may share the account's queue. */
   anyRunning(): boolean;
 }
-
-const OUTAGE_WAIT_MS = { first: 250, longest: 60_000 };
-const LONGEST_HINT_MS = 15 * 60_000;
-const LONGEST_OUTAGE_MS = 60 * 60_000;
-const FAILURES_TO_WARN = 3;
 
 const receiptOf = (label: string, key: string) => `${label} ${key}`;
 
@@ -55,8 +50,7 @@ export class VendorBatches implements Transport {
   #waves!: Waves;
   /** By label, for the open batches that this command sent. */
   readonly #sent = new Map<string, Wave>();
-  /** By label, for the batches whose last exchange failed. */
-  readonly #outages = new Map<string, { since: number; failures: number; until: number }>();
+  readonly #outages: Outages;
   /** Whether a call has found no room since the last progress. The next pass asks for it again. */
   #heldBack = false;
   #lastRefusal = '';
@@ -65,6 +59,10 @@ export class VendorBatches implements Transport {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#client = `${parts.role} ${parts.model.key}`;
+    this.#outages = new Outages(parts.lane, (failure) => {
+      const message = `${parts.model.name}: its batch API keeps failing, and is tried for up to an hour: ${failure.message}`;
+      parts.monitor.emit({ type: 'warning', message });
+    });
   }
 
   async prepare(monitor: Monitor): Promise<void> {
@@ -177,7 +175,7 @@ export class VendorBatches implements Transport {
     const { label } = batch;
     let mayExist = false;
     for (let refusals = 0; ; ) {
-      const sent = await this.#attempt(label, async (signal) => {
+      const sent = await this.#outages.attempt(label, async (signal) => {
         const arrived = mayExist ? await this.#find(batch, signal) : undefined;
         if (arrived) return arrived;
         // A lost batch is sought by this time, which an outage may have left far behind.
@@ -197,35 +195,8 @@ export class VendorBatches implements Transport {
       // What is paid for must not wait behind an upload that keeps failing.
       await this.#collectAll();
       const { signal } = monitor;
-      await sleep(this.#restLeft(label), undefined, { signal }).catch(() => signal.throwIfAborted());
+      await sleep(this.#outages.restLeft(label), undefined, { signal }).catch(() => signal.throwIfAborted());
     }
-  }
-
-  /** Returns a failure that may pass, for up to an hour. The lane's retries would be spent long before a batch has ended. */
-  async #attempt<T>(label: string, exchange: (signal: AbortSignal) => Promise<T>): Promise<T | ModelFailure> {
-    const { lane, monitor, model } = this.#parts;
-    const result = await lane.run((signal) =>
-      exchange(signal).catch((error) => {
-        if (error instanceof ModelFailure && error.isPassing) return error;
-        throw error;
-      }),
-    );
-    const now = performance.now();
-    const { since = now, failures = 0 } = this.#outages.get(label) ?? {};
-    this.#outages.delete(label);
-    if (!(result instanceof ModelFailure)) return result;
-    if (now - since > LONGEST_OUTAGE_MS) throw result;
-    const wait = Math.min(result.retryAfter ?? backoff(failures, OUTAGE_WAIT_MS), LONGEST_HINT_MS);
-    this.#outages.set(label, { since, failures: failures + 1, until: now + Math.max(wait, OUTAGE_WAIT_MS.first) });
-    if (failures + 1 === FAILURES_TO_WARN) {
-      const message = `${model.name}: its batch API keeps failing, and is tried for up to an hour: ${result.message}`;
-      monitor.emit({ type: 'warning', message });
-    }
-    return result;
-  }
-
-  #restLeft(label: string): number {
-    return Math.max(0, (this.#outages.get(label)?.until ?? 0) - performance.now());
   }
 
   #refused(batch: OpenBatch, words: string): void {
@@ -253,12 +224,12 @@ export class VendorBatches implements Transport {
   async #collect(batch: OpenBatch): Promise<void> {
     const { store, monitor, model } = this.#parts;
     const { label } = batch;
-    if (this.#restLeft(label) > 0) return;
-    const vendorId = batch.vendorId ?? (await this.#attempt(label, (signal) => this.#find(batch, signal)));
+    if (this.#outages.restLeft(label) > 0) return;
+    const vendorId = batch.vendorId ?? (await this.#outages.attempt(label, (signal) => this.#find(batch, signal)));
     if (vendorId === TOO_EARLY || vendorId instanceof ModelFailure) return;
     if (!vendorId) return this.#forget(batch);
     if (!batch.vendorId) await store.batches.accepted(label, vendorId);
-    const state = await this.#attempt(label, (signal) => (this.#api as BatchApi).check(vendorId, signal));
+    const state = await this.#outages.attempt(label, (signal) => (this.#api as BatchApi).check(vendorId, signal));
     if (state instanceof ModelFailure || !state.ended) return;
     if (state.noRoom && state.results.length === 0) return this.#refused(batch, state.problem as string);
     this.#waves.ran(this.#sent.get(label));
