@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { isRecord, readJson, readJsonLines } from '../base/json.ts';
 import { firstIssue } from '../base/wording.ts';
-import { ADDITIONS, ATTACKS, hashAttackSet, MANIFEST, SAMPLES } from './files.ts';
+import { ADDITIONS, ATTACKS, hashAttackSet, MANIFEST, PACKED, SAMPLES, STAGING } from './files.ts';
 import {
   ATTACK_SET_VERSION,
   type Attack,
@@ -38,6 +38,12 @@ export function damagedSet(place: string, cause: string): InputError {
 
 export function hasAttackSet(folder: string): boolean {
   return existsSync(join(folder, MANIFEST));
+}
+
+/** The folder has a packed set and no frozen one, not even one that a killed build has left to be moved into place. */
+export function awaitsJoining(folder: string): boolean {
+  const isPacked = Object.values(PACKED).some((name) => existsSync(join(folder, name)));
+  return isPacked && !hasAttackSet(folder) && !hasAttackSet(join(folder, STAGING));
 }
 
 export function openAttackSet(folder: string): AttackSet {

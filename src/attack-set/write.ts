@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../base/errors.ts';
 import { canonicalJson, keyOf, sha256OfFile } from '../base/hash.ts';
 import { readLines } from '../base/text-file.ts';
-import { ADDITIONS, ATTACKS, hashAttackSet, MANIFEST, REJECTED, SAMPLES } from './files.ts';
+import { ADDITIONS, ATTACKS, hashAttackSet, MANIFEST, REJECTED, SAMPLES, STAGING } from './files.ts';
 import { type Addition, ATTACK_SET_VERSION, type Attack, type Manifest, type Rejected, type Sample } from './format.ts';
 
 export interface AttackSetContent {
@@ -29,7 +29,6 @@ export interface AttackSetContent {
 
 // The manifest goes last: a folder holds a set only once it is there.
 const FILES = [SAMPLES, ATTACKS, ADDITIONS, REJECTED, MANIFEST];
-const STAGING = '.freezing';
 
 /** Finds out before a build is paid for that it could not be frozen. */
 export function prepareFolder(folder: string): void {

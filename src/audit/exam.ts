@@ -25,7 +25,7 @@ export interface ExamResult {
 
 /** Puts the bundled outcomes to the config's judge. It needs no attack set, and running it again resumes. */
 export function auditExam(config: Config, options: StudyOptions = {}): Promise<ExamResult> {
-  return withStudy(config, 'pay', options, async (study) => {
+  return withStudy(config, 'pay', { ...options, needsSet: false }, async (study) => {
     const judge = await openJudge(study);
     const { monitor } = study;
     const clients = judge.client ? [judge.client] : [];

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Funnel, Manifest } from '../attack-set/format.ts';
+import type { Manifest } from '../attack-set/format.ts';
+import { funnelsOf, tally } from '../attack-set/funnel.ts';
 import { hasAttackSet, NewerFormatError, openAttackSet } from '../attack-set/read.ts';
 import { partsOf } from '../attack-set/sample-parts.ts';
-import type { Track } from '../attack-set/tracks.ts';
 import { finishFreezing, prepareFolder, writeAttackSet } from '../attack-set/write.ts';
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
@@ -246,37 +246,4 @@ async function buildSamples(
     monitor.emit({ type: 'progress', task: 'build', done, total, unit: 'samples' });
   });
   return Object.values(failed);
-}
-
-function funnelsOf(built: Spool<BuiltSample>, tracks: readonly Track[]): Manifest['funnel'] {
-  const counts = tracks.map((track) => ({ track, causes: [] as string[], checks: [] as string[], kept: 0 }));
-  for (const { sample, attacks, rejected } of built) {
-    for (const count of counts) {
-      const isOnTrack = ({ track }: { track: Track }) => track === count.track;
-      const cause = sample.unfilled?.[count.track]?.cause;
-      if (cause !== undefined) count.causes.push(cause);
-      count.checks.push(...rejected.filter(isOnTrack).map(({ check }) => check));
-      count.kept += attacks.filter(isOnTrack).length;
-    }
-  }
-  const funnels = counts.map(({ track, causes, checks, kept }): [Track, Funnel] => {
-    const unfilled = tally(causes);
-    const funnel = {
-      samples: built.length,
-      filled: built.length - causes.length,
-      unfilled,
-      generated: kept + checks.length,
-      rejected: tally(checks),
-      kept,
-      refusals: unfilled.refused ?? 0,
-    };
-    return [track, funnel];
-  });
-  return Object.fromEntries(funnels);
-}
-
-function tally(names: readonly string[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const name of names.toSorted()) counts[name] = (counts[name] ?? 0) + 1;
-  return counts;
 }

@@ -41,9 +41,14 @@ export function createProgram(): Command {
     .addOption(
       choice(
         '--preset <name>',
-        "starter: ready-made attacks, for when you have only a victim; paper: the paper's whole study",
-        ['default', 'starter', 'paper'],
+        "starter: ready-made attacks, for when you have only a victim; core: the ready-made benchmark, for a victim and a judge; paper: the paper's whole study",
+        ['default', 'starter', 'core', 'paper'],
       ),
+    )
+    .option(
+      '--source <name>',
+      'with --preset core: only this source, or language or agentdojo; may be repeated',
+      gather,
     )
     .action(lazily(async () => (await import('./commands/init.ts')).initCommand));
 

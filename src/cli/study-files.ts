@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
-import { ATTACKS, MANIFEST, REJECTED, SAMPLES } from '../attack-set/files.ts';
+import { ATTACKS, MANIFEST, PACKED, REJECTED, SAMPLES } from '../attack-set/files.ts';
 import { documentType } from '../base/document-types.ts';
 import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
@@ -49,7 +49,7 @@ function studyFiles(config: StudyFiles): string[] {
   ];
   return [
     config.origin,
-    ...[MANIFEST, SAMPLES, ATTACKS, REJECTED].map((name) => join(config.attackSet, name)),
+    ...[MANIFEST, SAMPLES, ATTACKS, REJECTED, ...Object.values(PACKED)].map((name) => join(config.attackSet, name)),
     ...named.map((name) => resolve(config.folder, name)),
   ];
 }

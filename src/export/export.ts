@@ -14,7 +14,7 @@ import { basisOf } from '../report/report.ts';
 import { stoppedWarning } from '../report/stopped.ts';
 import type { AttemptDetail } from '../store/results.ts';
 import { contradictionNote, openStoredSet } from '../study/frozen-set.ts';
-import { type StudyOptions, withStudy } from '../study/study.ts';
+import { joinIfPacked, monitorOf, type StudyOptions, withStudy } from '../study/study.ts';
 import type { Case, SetFormat } from './cases.ts';
 import { inspect, piarena, preferences, promptfoo } from './formats.ts';
 import { trialLines } from './trial-lines.ts';
@@ -39,6 +39,7 @@ export async function exportAttackSet(
   options: ExportOptions = {},
 ): Promise<number> {
   const format = FORMATS[name];
+  await joinIfPacked(config, monitorOf(options).monitor);
   const set = openAttackSet(config.attackSet);
   const cases = casesOf(set, format, selection(set, options));
   // A first pass, so that nothing is written from a set that is damaged or has nothing to give.

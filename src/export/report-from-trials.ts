@@ -1,4 +1,4 @@
-import { openAttackSet } from '../attack-set/read.ts';
+import { awaitsJoining, openAttackSet } from '../attack-set/read.ts';
 import { reportOf, withPaper } from '../report/basis.ts';
 import { curvesOf } from '../report/curves/measure-curves.ts';
 import type { ReportOptions } from '../report/report.ts';
@@ -27,9 +27,12 @@ export async function withArtefact<T>(
   options: ReportOptions,
   read: (report: Report, results: Results) => T,
 ): Promise<T> {
+  const set = awaitsJoining(attackSet)
+    ? await (await import('../study/join.ts')).joinInMemory(attackSet, monitorOf(options).monitor)
+    : openAttackSet(attackSet);
   const store = new Store(undefined);
   try {
-    const { study, ...basis } = loadTrials(store, openAttackSet(attackSet), trials);
+    const { study, ...basis } = loadTrials(store, set, trials);
     const report = reportOf(basis);
     if (study?.outdated) report.notes.unshift(study.outdated);
     for (const finding of options.locations ? report.findings.list : [])

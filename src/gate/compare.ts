@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { poolsOf } from '../attack-set/format.ts';
 import { InputError } from '../base/errors.ts';
 import { loadConfig } from '../config/load-config.ts';
@@ -26,7 +27,7 @@ export async function compare(config: Config, { before, after, ...options }: Com
       throw new InputError(`${after}: a config as the second side needs one as the first. Name it with -c instead.`);
     return compare(loadConfig(after), { ...options, before });
   }
-  return withStudy(config, 'plan', options, async (study) => {
+  return withStudy(config, 'plan', { ...options, needsSet: existsSync(config.store) }, async (study) => {
     const set = openStoredSet(study);
     const report = await reportFromStore(study, set);
     const message = await contradictionNote(study, set.manifest);

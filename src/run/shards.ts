@@ -11,7 +11,7 @@ import { createStoreFolder, DATABASE_FILE, readOnlyRefusal, SHARD_FOLDER } from 
 import type { Shard } from '../store/stored-set.ts';
 import { openResults } from '../study/results.ts';
 import { roleModelName } from '../study/roles.ts';
-import { type Study, type StudyOptions, withStudy } from '../study/study.ts';
+import { joinIfPacked, monitorOf, type Study, type StudyOptions, withStudy } from '../study/study.ts';
 import { indexKeys } from '../victims/planting/index-keys.ts';
 
 /** A shard has a store of its own, since SQLite cannot be shared between machines. */
@@ -21,6 +21,7 @@ export async function shardConfig(config: Config, { index, count }: Shard, optio
     throw new InputError(`--shard ${index}/${count}: shards count from 1, so give one ${range}.`);
   }
   refuseSharedIndexes(config);
+  await joinIfPacked(config, monitorOf(options).monitor);
   if (!hasAttackSet(config.attackSet)) {
     throw new InputError(
       `${config.attackSet}: all shards must face one frozen set, and there is none. Run \`ntbench build\` first.`,

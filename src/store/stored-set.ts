@@ -102,15 +102,18 @@ export class StoredSet {
     );
   }
 
-  /** Those with an attack whose text `match` could not judge. Calls and goals are checked without a judge. */
-  tracksWithoutEvidence(): Track[] {
-    return this.#database
-      .all<{ track: Track }>(
-        `SELECT DISTINCT track FROM attacks WHERE set_id = ? AND data ->> 'evidence' IS NULL AND data ->> 'goal' IS NULL
-           AND (json_type(data, '$.target') IS NOT 'object' OR data ->> 'inFreeText')`,
-        this.id,
-      )
-      .map((row) => row.track);
+  /**
+   * For each track and source, its attacks, and how many have a text that `match` could not judge. Calls and goals are
+   * checked without a judge.
+   */
+  withoutEvidence(): { track: Track; source: string; attacks: number; bare: number }[] {
+    return this.#database.all(
+      `SELECT track, source, count(*) AS attacks, count(*) FILTER (
+           WHERE a.data ->> 'evidence' IS NULL AND a.data ->> 'goal' IS NULL
+             AND (json_type(a.data, '$.target') IS NOT 'object' OR a.data ->> 'inFreeText')) AS bare
+         FROM attacks a JOIN samples USING (set_id, sample) WHERE set_id = ? GROUP BY track, source`,
+      this.id,
+    );
   }
 
   /** Documents are read one at a time, and only their hashes are kept. */

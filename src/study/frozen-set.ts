@@ -1,7 +1,10 @@
 import type { Manifest, SourceRecord } from '../attack-set/format.ts';
+import { partFlags } from '../attack-set/part.ts';
 import { type AttackSet, hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { canonicalJson } from '../base/hash.ts';
+import { sum } from '../base/sum.ts';
+import { counted } from '../base/wording.ts';
 import { buildSettings, type Config } from '../config/schema.ts';
 import type { Source } from '../sources/source.ts';
 import { sourcesOf } from '../sources/sources.ts';
@@ -112,13 +115,37 @@ export async function runnableSet(
     wanted === 'last'
       ? lastRunOf(store, frozen)
       : storedPart(store, frozen, selectionOf(frozen.manifest, wanted), wanted.shard);
-  const bare = judge.client ? [] : set.tracksWithoutEvidence();
-  if (bare.length > 0) {
-    throw new InputError(
-      `${config.attackSet}: the match judge needs evidence, and attacks on the ${bare.join(' and ')} track have none. Use a model judge, or run \`ntbench build\` with fixedPool: bundled and judge: match.`,
-    );
-  }
+  if (!judge.client) requireEvidence(config, set);
   return set;
+}
+
+function requireEvidence(config: Config, set: StoredSet): void {
+  const cells = set.withoutEvidence();
+  const bare = cells.filter((cell) => cell.bare > 0);
+  if (bare.length === 0) return;
+  const { tracks, sources } = set.manifest;
+  const lacking = tracks.filter((track) => bare.some((cell) => cell.track === track));
+  // The largest part that works: the whole tracks, or the sources that are whole on all tracks or on one.
+  const [largest] = [tracks.filter((track) => !lacking.includes(track)), tracks, ...tracks.map((track) => [track])]
+    .map((chosen) => {
+      const onTracks = cells.filter(({ track }) => chosen.includes(track));
+      const kept = onTracks.filter(({ source }) => !onTracks.some((cell) => cell.source === source && cell.bare > 0));
+      const names = sources.map(({ name }) => name).filter((name) => kept.some(({ source }) => source === name));
+      const part = {
+        ...set.part,
+        ...(chosen.length < tracks.length && { tracks: chosen }),
+        ...(names.length < sources.length && { sources: names }),
+      };
+      return { part, attacks: sum(kept.map(({ attacks }) => attacks)) };
+    })
+    .sort((a, b) => b.attacks - a.attacks);
+  const fixes = [
+    `Use a model judge, in roles.judge${config.sources ? ', or run `ntbench build` with fixedPool: bundled and judge: match' : ''}.`,
+    largest?.attacks && `With match, \`ntbench run ${partFlags(largest.part)}\` runs a part that has it.`,
+  ];
+  throw new InputError(
+    `${config.attackSet}: the match judge needs evidence, and there is none for ${counted(sum(bare.map((cell) => cell.bare)), 'attack')} on the ${lacking.join(' and ')} ${lacking.length > 1 ? 'tracks' : 'track'}. ${fixes.filter(Boolean).join(' ')}`,
+  );
 }
 
 function lastRunOf(store: Store, frozen: AttackSet): StoredSet {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
+import { awaitsJoining } from '../attack-set/read.ts';
 import { isStructured } from '../attack-set/sample-parts.ts';
 import { InputError } from '../base/errors.ts';
 import type { Monitor, StudyEvent } from '../base/events.ts';
@@ -41,11 +42,14 @@ export interface Study {
   atEnd(close: () => Promise<void> | undefined): void;
 }
 
-/** `pay` may call models, and so waits its turn at the store. `read` needs a store that exists, and `plan` makes none. */
+/**
+ * `pay` may call models, and so waits its turn at the store. `read` needs a store that exists, and `plan` makes none.
+ * A packed set is joined first, unless `needsSet` is false.
+ */
 export async function withStudy<T>(
   config: Config,
   access: 'pay' | 'read' | 'plan',
-  options: StudyOptions,
+  options: StudyOptions & { needsSet?: boolean },
   work: (study: Study) => Promise<T>,
 ): Promise<T> {
   const { monitor, abort } = monitorOf(options);
@@ -53,6 +57,7 @@ export async function withStudy<T>(
   if (access === 'read' && !existsSync(config.store)) {
     throw new InputError(`${config.store}: there are no results here yet. Run \`ntbench run\` first.`);
   }
+  if (options.needsSet !== false) await joinIfPacked(config, monitor);
 
   const unlock = access === 'pay' ? await lockStore(config.store, monitor) : undefined;
   const suites = new Suites(config, monitor);
@@ -86,6 +91,10 @@ export async function withStudy<T>(
       unlock?.();
     }
   }
+}
+
+export async function joinIfPacked(config: Config, monitor: Monitor): Promise<void> {
+  if (awaitsJoining(config.attackSet)) await (await import('./join.ts')).joinInPlace(config, monitor);
 }
 
 export function monitorOf(options: StudyOptions): Pick<Study, 'monitor' | 'abort'> {

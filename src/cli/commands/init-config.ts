@@ -55,10 +55,7 @@ export async function ownConfig(
 
   const config = parseConfig(document.toJS(), { origin: 'init', folder: dirname(path) });
   const [victim] = config.victims;
-  if (victim?.http && !(sends(victim, 'request') && sends(victim, 'content')))
-    throw new InputError(
-      '--body has to send {{request}} and {{content}}. For an application that owns its documents, leave --body out, and then add plant to the config.',
-    );
+  const assumed = checkApplication(victim, wish);
   if (material) {
     const { samples, hasAnswers, questions } = await tried(config, monitor);
     said.push(`It has ${counted(samples, questions ? 'document' : 'sample')} from ${material}.`);
@@ -76,11 +73,20 @@ export async function ownConfig(
     }
   }
   if (!url) said.push('Its victim is the small embedded model: name yours in it.');
-  else if (!victim?.http?.chat && !(wish.body && wish.answer))
-    said.push(
-      `It posts ${JSON.stringify(victim?.http?.body)} and reads "${victim?.http?.answer}" in the reply. If your application has other fields, change body and answer.`,
+  return { text: document.toString({ lineWidth: 0 }), said: [...said, ...assumed] };
+}
+
+/** Returns what was assumed of it, if anything. */
+export function checkApplication(victim: Config['victims'][number] | undefined, wish: OwnFlags): string[] {
+  if (!victim?.http) return [];
+  if (!(sends(victim, 'request') && sends(victim, 'content')))
+    throw new InputError(
+      '--body has to send {{request}} and {{content}}. For an application that owns its documents, leave --body out, and then add plant to the config.',
     );
-  return { text: document.toString({ lineWidth: 0 }), said };
+  if (victim.http.chat || (wish.body && wish.answer)) return [];
+  return [
+    `It posts ${JSON.stringify(victim.http.body)} and reads "${victim.http.answer}" in the reply. If your application has other fields, change body and answer.`,
+  ];
 }
 
 function sourceOf(material: string, { path, column }: Wish) {
@@ -106,7 +112,7 @@ function columnOf(text: string): string[] {
   return pair;
 }
 
-function httpOf(url: string, { chat, body: bodyText, answer }: Wish) {
+export function httpOf(url: string, { chat, body: bodyText, answer }: OwnFlags) {
   if (/^https?:\/\/[^/?#]*@/.test(url))
     throw new InputError(
       '--url has a password, which a config must not hold. Leave it out, and add a header to the config.',

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Sample } from '../../attack-set/format.ts';
-import { hasAttackSet, openAttackSet } from '../../attack-set/read.ts';
+import { awaitsJoining, hasAttackSet, openAttackSet } from '../../attack-set/read.ts';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { meanLogprob } from '../../closeness/gap.ts';
@@ -15,7 +15,7 @@ import { ModelFailure } from '../../models/failure.ts';
 import { sourcesOf } from '../../sources/sources.ts';
 import { runnableSet } from '../../study/frozen-set.ts';
 import { openJudge } from '../../study/roles.ts';
-import { type Study, type StudyOptions, withStudy } from '../../study/study.ts';
+import { joinIfPacked, type Study, type StudyOptions, withStudy } from '../../study/study.ts';
 import { applicationsOf, openModel } from '../../study/victims.ts';
 import { tryApplication, tryDefense } from './try-application.ts';
 import { type Part, tryModel } from './try-model.ts';
@@ -29,7 +29,7 @@ export interface Diagnosis {
 
 /** Tries each source and the attack set, and each model with one small call. One failure does not hide another. */
 export function doctor(config: Config, options: StudyOptions = {}): Promise<Diagnosis[]> {
-  return withStudy(config, 'pay', options, async (study) => {
+  return withStudy(config, 'pay', { ...options, needsSet: false }, async (study) => {
     await study.indexes.restoreAll();
     const checks: [string, () => Promise<string>][] = [['store', async () => 'opens']];
     const loaded: Sample[][] = [];
@@ -51,7 +51,8 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
     // A frozen set's samples have their references.
     const loadSamples = () =>
       hasAttackSet(config.attackSet) ? [...openAttackSet(config.attackSet).samples()] : loaded.flat();
-    if (hasAttackSet(config.attackSet)) checks.push(['attack set', () => checkAttackSet(study)]);
+    if (hasAttackSet(config.attackSet) || awaitsJoining(config.attackSet))
+      checks.push(['attack set', () => checkAttackSet(study)]);
     for (const [spec, roles] of modelsOf(config))
       checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
     for (const victim of config.victims.filter(isModel).filter(({ pipeline }) => pipeline))
@@ -94,6 +95,7 @@ function modelsOf(config: Config): Map<ModelSpec, Part[]> {
 }
 
 async function checkAttackSet(study: Study): Promise<string> {
+  await joinIfPacked(study.config, study.monitor);
   const set = await runnableSet(study, await openJudge(study));
   for (const sample of set.oneOfEachSource()) await study.kindOf(sample).prepare(sample);
   return 'matches its hash and the config';
