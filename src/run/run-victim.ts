@@ -87,8 +87,13 @@ export class VictimRun {
 
   #inPasses(pass: (width: number) => Promise<void>): Promise<void> {
     const clients = this.#clients();
+    // A batch folder takes a request at once, so it needs no samples to keep it busy.
+    const isSerial = areEmbedded(clients.filter(({ settings }) => !settings.batchDir));
     // Enough samples to keep both the victim and the judge busy, and no more, so that memory stays flat.
-    const width = areEmbedded(clients) ? 1 : 1 + Math.max(...clients.map((client) => client.settings.concurrency));
+    const width =
+      isSerial && areEmbedded(this.parts.victim.clients)
+        ? 1
+        : 1 + Math.max(...clients.map((client) => client.settings.concurrency));
     return untilAnswered(clients, this.parts.monitor.signal, () => pass(width));
   }
 
