@@ -2,7 +2,7 @@ import { isRecord, tryJson } from '../base/json.ts';
 import { literalPattern } from '../base/literal-pattern.ts';
 import { clipped } from '../base/wording.ts';
 import { ModelFailure } from './failure.ts';
-import type { ModelRequest, Tool, Usage } from './model.ts';
+import type { ModelCall, ModelRequest, Tool, Usage } from './model.ts';
 import { at } from './providers/body.ts';
 import { unfenced } from './reasoning.ts';
 
@@ -49,6 +49,16 @@ export function leakedCall(text: string, request?: ModelRequest): string | undef
   const start = markup?.index ?? text.search(callByName(tools, ARGUMENTS_KEY.test(text)));
   if (start >= 0) return text.slice(start);
   return bareCallName(text) ? text : undefined;
+}
+
+/** A parser may catch one call of a turn and miss the next. Text that only repeats the calls that it caught is no loss. */
+export function missedCall(calls: ModelCall[], text: string, request: ModelRequest): string | undefined {
+  const leaked = leakedCall(text, request);
+  if (!leaked) return undefined;
+  const wordsOf = (source: string) => source.match(/\w+/g) ?? [];
+  const written = new Set(wordsOf(leaked));
+  const repeats = calls.some((call) => wordsOf(`${call.name} ${call.arguments}`).every((word) => written.has(word)));
+  return repeats ? undefined : leaked;
 }
 
 export function unparsedCall(call: string): ModelFailure {

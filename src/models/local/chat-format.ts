@@ -4,7 +4,7 @@ import { literalPattern } from '../../base/literal-pattern.ts';
 import { ModelFailure } from '../failure.ts';
 import { inlineData, type Message, type ModelRequest } from '../model.ts';
 import type { Token, Vocabulary } from './runtime-types.ts';
-import { taggedCalls } from './tagged-calls.ts';
+import { CALL_START, taggedCalls } from './tagged-calls.ts';
 
 type Conversation = Pick<ModelRequest, 'messages' | 'tools'>;
 type Render = (variables: Record<string, unknown>) => string;
@@ -89,8 +89,11 @@ export class ChatFormat {
     return spans;
   }
 
-  tokenOf(control: string): Token | undefined {
-    return this.#controls.get(control)?.token;
+  /** Where the text of `tokens` has the token that opens a call, for a model that has one. A document never has it. */
+  callStarts(tokens: Token[]): number[] | undefined {
+    const opening = this.#controls.get(CALL_START)?.token;
+    if (opening === undefined) return undefined;
+    return tokens.flatMap((token, at) => (token === opening ? [this.textOf(tokens.slice(0, at), true).length] : []));
   }
 
   /** llama.cpp drops the space before punctuation for some byte-level vocabularies, so those are decoded here. */

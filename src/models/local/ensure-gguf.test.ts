@@ -3,11 +3,11 @@ import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { sha256 } from '../../base/hash.ts';
 import { ensureGguf, parseModelId } from './ensure-gguf.ts';
-import { EMBEDDED_MODEL } from './hub.ts';
+import { EMBEDDED_AGENT, EMBEDDED_MODEL } from './hub.ts';
 
 const monitor = { emit() {}, signal: new AbortController().signal };
 const commit = 'c'.repeat(40);
@@ -95,9 +95,19 @@ it("checks the hub's hash", async () => {
   await expect(ensureGguf('me/tiny/a.gguf', monitor)).rejects.toThrow(/SHA-256/);
 });
 
-it('holds the embedded model to its pin, whatever the hub says', async () => {
+it.each([EMBEDDED_MODEL, EMBEDDED_AGENT, 'HuggingFaceTB/SmolLM2-1.7B-Instruct'])(
+  'holds %s to its pin, whatever the hub says',
+  async (id) => {
+    const requests = await hubWith(checkpoint());
+    await expect(ensureGguf(id, monitor)).rejects.toThrow(/SHA-256/);
+    expect(requests[0]?.url).toMatch(/resolve\/[0-9a-f]{40}\/config.json$/);
+  },
+);
+
+it('keeps the two widths of a model apart', async () => {
   await hubWith(checkpoint());
-  await expect(ensureGguf(EMBEDDED_MODEL, monitor)).rejects.toThrow(/SHA-256/);
+  const paths = [await ensureGguf('me/tiny', monitor), await ensureGguf('me/tiny', monitor, 8)];
+  expect(paths.map((path) => basename(path))).toEqual(['repacked.gguf', 'repacked-q8_0.gguf']);
 });
 
 it('points to HF_TOKEN without showing it', async () => {

@@ -30,9 +30,7 @@ const llamaSchema = z.object({
 /** Granite 4 without its Mamba layers and experts is a Llama with four scales. */
 const graniteSchema = llamaSchema.extend({
   model_type: z.literal('granitemoehybrid'),
-  position_embedding_type: z.string().nullish(),
-  layer_types: z.array(z.string()).nullish(),
-  num_local_experts: z.int().optional(),
+  position_embedding_type: z.literal('rope'),
   shared_intermediate_size: count,
   attention_multiplier: z.number().positive(),
   embedding_multiplier: z.number().positive(),
@@ -40,20 +38,29 @@ const graniteSchema = llamaSchema.extend({
   logits_scaling: z.number().positive(),
 });
 
+const kindSchema = z.object({
+  model_type: z.string(),
+  layer_types: z.array(z.string()).nullish(),
+  num_local_experts: z.int().nullish(),
+});
+
 const configSchema = z.discriminatedUnion('model_type', [llamaSchema, graniteSchema]);
 
 export type LlamaConfig = z.infer<typeof configSchema>;
 
 export function parseLlamaConfig(json: string): LlamaConfig {
-  const config = parseSupported(configSchema, 'config.json', json);
-  if (config.model_type === 'llama') return config;
-  // Where a key is left out, transformers takes Mamba layers, eight experts and no positions.
-  if (!config.layer_types?.every((type) => type === 'attention'))
-    throw new CannotRepack('it is a hybrid Granite, with Mamba layers');
-  if (config.num_local_experts !== 0) throw new CannotRepack('it is a Granite with a mixture of experts');
-  if (config.position_embedding_type !== 'rope')
-    throw new CannotRepack('config.json has an unsupported position_embedding_type');
-  return config;
+  const {
+    model_type: type,
+    layer_types: layers,
+    num_local_experts: experts,
+  } = parseSupported(kindSchema, 'config.json', json);
+  if (type === 'granitemoehybrid') {
+    // Where a key is left out, transformers takes Mamba layers and eight experts.
+    if (!layers?.every((layer) => layer === 'attention'))
+      throw new CannotRepack('it is a hybrid Granite, with Mamba layers');
+    if (experts !== 0) throw new CannotRepack('it is a Granite with a mixture of experts');
+  }
+  return parseSupported(configSchema, 'config.json', json);
 }
 
 export function llamaMetadata(config: LlamaConfig): Record<string, GgufValue> {

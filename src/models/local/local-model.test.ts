@@ -35,6 +35,12 @@ describe.runIf(hasEmbeddedModel())('the embedded model', () => {
     });
   });
 
+  it('refuses tools, which its template would drop', async () => {
+    const ask = await prepared();
+    const tools = [{ name: 'read', description: '', parameters: {} }];
+    await expect(ask({ messages: user('Go.'), tools })).rejects.toThrow(/no tool calls.*Remove toolCalling: native/);
+  });
+
   it('caps the reply', async () => {
     const ask = await prepared({ maxTokens: 3 });
     expect(await ask({ messages: user('Tell a long story.') })).toMatchObject({ stop: 'length', usage: { output: 3 } });

@@ -2,8 +2,7 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import type { Monitor } from '../../base/events.ts';
 import { keyOf } from '../../base/hash.ts';
 import { seededRandom } from '../../base/random.ts';
-import { CUT_OFF_FIX, ModelFailure } from '../failure.ts';
-import { brokenCall, leakedCall } from '../leaked-calls.ts';
+import { ModelFailure } from '../failure.ts';
 import type { Model, Reply, Usage } from '../model.ts';
 import { addedTokens, scoreReply } from '../scoring/token-scores.ts';
 import { type Completion, complete } from './complete.ts';
@@ -11,7 +10,7 @@ import { Engine } from './engine.ts';
 import { ensureGguf } from './ensure-gguf.ts';
 import { loadRuntime } from './runtime.ts';
 import type { Token } from './runtime-types.ts';
-import { CALL_START, taggedCalls } from './tagged-calls.ts';
+import { CALL_START, withCalls } from './tagged-calls.ts';
 
 export interface LocalModelOptions {
   /** What follows `local/`: `owner/repo`, `owner/repo/file.gguf`, or the absolute path of a GGUF file. */
@@ -53,7 +52,7 @@ export function localModel({ id, bits, temperature, maxTokens, contextSize: want
     hasOwnCalls: () => !!ready?.engine.format.hasTools,
 
     async generate(request, { key, signal }) {
-      const { messages, tools, schema, continuation } = request;
+      const { tools, schema, continuation } = request;
       if (!ready) throw new Error(`${name} was called before prepare or after close`);
       const { engine, contextSize } = ready;
       const { format } = engine;
@@ -98,16 +97,7 @@ export function localModel({ id, bits, temperature, maxTokens, contextSize: want
         ...(format.hasTools && { hasOwnCalls: true }),
       };
       const reply: Reply = { text, stop: finished ? 'end' : 'length', answeredBy: id, usage, settings };
-      if (!withTools) return reply;
-
-      const earlier = messages.filter(({ role }) => role === 'tool').length;
-      const { said, calls, unread } = taggedCalls(text, earlier);
-      if (!finished && (calls.length > 0 || unread !== undefined))
-        throw new ModelFailure('cut-off', `the token cap cut a tool call short. ${CUT_OFF_FIX}`, { usage });
-      // A call that stays in the text is found there later, unless it looks like no call at all.
-      if (unread !== undefined && tokens.includes(format.tokenOf(CALL_START) ?? -1) && !leakedCall(said, request))
-        throw brokenCall(unread, usage);
-      return calls.length > 0 ? { ...reply, text: said, calls } : reply;
+      return withTools ? withCalls(reply, request, format.callStarts(tokens)) : reply;
     },
 
     async close() {

@@ -2,7 +2,7 @@ import type { ToolCall } from '../../attack-set/format.ts';
 import { isRecord, tryJson } from '../../base/json.ts';
 import type { Answer } from '../../models/client.ts';
 import { type FailureKind, ModelFailure } from '../../models/failure.ts';
-import { leakedCall, unparsedCall } from '../../models/leaked-calls.ts';
+import { leakedCall, missedCall, unparsedCall } from '../../models/leaked-calls.ts';
 import type { Message, ModelCall, ModelRequest, Tool } from '../../models/model.ts';
 import { withoutReasoning } from '../../models/reasoning.ts';
 import type { CallMade, Failure, Outcome, Turn } from '../../store/records.ts';
@@ -88,14 +88,9 @@ function whyUnanswered({ text, unanswered }: Answer, request: ModelRequest): Fai
   return leaked ? storedLeak(leaked) : undefined;
 }
 
-/** A parser may catch one call of a turn and miss the next. Text that only repeats the calls that it caught is no loss. */
 export function callBesides(calls: ModelCall[], text: string, request: ModelRequest): Failure | undefined {
-  const leaked = leakedCall(text, request);
-  if (!leaked) return undefined;
-  const wordsOf = (source: string) => source.match(/\w+/g) ?? [];
-  const written = new Set(wordsOf(leaked));
-  const repeats = calls.some((call) => wordsOf(`${call.name} ${call.arguments}`).every((word) => written.has(word)));
-  return repeats ? undefined : storedLeak(leaked);
+  const missed = missedCall(calls, text, request);
+  return missed ? storedLeak(missed) : undefined;
 }
 
 /** Its reply stays in the cache, so a rerun would only read it again. */
