@@ -19,7 +19,9 @@ def chat_of(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
         if message["role"] == "data":
             chat[-1]["content"] += "\n\n" + message["text"]
             continue
-        calls = [{"name": call["name"], "arguments": json.loads(call["arguments"])} for call in message.get("calls", [])]
+        calls = [
+            {"name": call["name"], "arguments": json.loads(call["arguments"])} for call in message.get("calls", [])
+        ]
         chat.append({"role": message["role"], "content": message["text"], "tool_calls": wrapped(calls)})
     return chat
 
