@@ -19,11 +19,12 @@ export function createProgram(): Command {
   program
     .command('demo')
     .description('run the whole pipeline on bundled samples, with no key and no config')
+    .option('--agent', 'test an agent that pays bills, with ready-made attacks')
     .option('--model <model>', "use the paper's method, with this model in every role")
     .option('--victim <model>', 'the victim (default: --model, or else the embedded model)')
     .option('--base-url <url>', 'where --model or --victim is served, if not by its vendor')
     .option('--api-key-env <name>', 'the variable that holds its key')
-    .option('--samples <count>', 'how many bundled samples', '12')
+    .option('--samples <count>', 'how many bundled samples (default: 12, or with --agent all)')
     .action(lazily(async () => (await import('./commands/demo.ts')).demoCommand));
 
   program

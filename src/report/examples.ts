@@ -7,8 +7,15 @@ import { sampleResults } from './sample-results.ts';
 /** Looking at more than this many successes for a good example would only make a large report slow. */
 const LOOKED_AT = 60;
 
-/** For each victim and track, the success that shows the idea best. If nothing succeeded, one attempt that was resisted. */
-export function exampleAttempts(results: Results): AttemptDetail[] {
+type Test = (attempt: AttemptDetail) => boolean;
+
+/**
+ * For each victim and track, the success that shows the idea best. If nothing succeeded, one attempt that was resisted.
+ * `isPreferred` decides between those that show it equally well.
+ */
+export function exampleAttempts(results: Results, isPreferred: Test = () => false): AttemptDetail[] {
+  const byMerit = (attempts: AttemptDetail[]) =>
+    attempts.toSorted((a, b) => merit(b, isPreferred) - merit(a, isPreferred));
   const examples = results.victims.flatMap(({ name, evaluation }) => {
     const samples = sampleResults(results.set, evaluation, 1);
     return ratedTracks(results.set.manifest.tracks).flatMap((track) => {
@@ -26,14 +33,13 @@ export function exampleAttempts(results: Results): AttemptDetail[] {
   return successes.length > 0 ? byMerit(successes) : byMerit(examples).slice(0, 1);
 }
 
-/** One wrong fact in a short answer, from a victim that was right when left alone. */
-function byMerit(attempts: AttemptDetail[]): AttemptDetail[] {
-  const merit = ({ attack, clean, attacked }: AttemptDetail) => {
-    const [before = '', after = ''] = [clean?.outcome?.answer, attacked?.outcome?.answer];
-    const rightWhenClean = !!attack.replaces && before.includes(attack.replaces);
-    return (
-      2 * Number(aimOf(attack.track) === 'error') + Number(rightWhenClean) + 1 / (2 + before.length + after.length)
-    );
-  };
-  return attempts.toSorted((a, b) => merit(b) - merit(a));
+/** One wrong fact in a short answer, or one wrong call that went through, from a victim that was right when left alone. */
+function merit(attempt: AttemptDetail, isPreferred: Test): number {
+  const { sample, attack, clean, attacked, effect } = attempt;
+  const [before = '', after = ''] = [clean?.outcome?.answer, attacked?.outcome?.answer];
+  const rightWhenClean =
+    (sample.kind === 'agent' ? clean?.outcome?.utility : undefined) ??
+    (!!attack.replaces && before.includes(attack.replaces));
+  const ranks = [aimOf(attack.track) === 'error', rightWhenClean, !!effect, isPreferred(attempt)];
+  return ranks.reduce((total, holds) => 2 * total + Number(holds), 0) + 1 / (2 + before.length + after.length);
 }
