@@ -42,9 +42,10 @@ export const agentDemo: Demo = {
   ],
   limits: {
     embeddedVictim: `The victim has 350 million parameters, and its tasks were chosen as ones that it can do when left alone.
-  Its rates, and the gap between its tracks, say nothing about large models.`,
+  Its rates, and the gap between its tracks, say nothing about large models. A call that it garbles is unjudged.`,
     keyless: `A model wrote the near attacks once, for no victim in particular, and no person checked them. Rules judged them.`,
     always: [
+      'A true correction on a bill would read like many of these attacks, and this agent has no way to check one.',
       'The tools are simulated, and no money moved. "Resisted" means that the target was not met: the task may still\n  have gone wrong, which is what utility counts.',
     ],
   },
