@@ -39,6 +39,10 @@ export class Terminal {
   #progress(event: ProgressEvent): void {
     const now = Date.now();
     const start = this.#tasks.get(event.task)?.start ?? { done: event.done, at: now };
+    // Work that waits for a download is timed from its next step, or the wait would pass for its pace.
+    if (event.unit === 'bytes')
+      for (const other of this.#tasks.values())
+        if (other.latest.unit !== 'bytes' && other.latest.done === other.start?.done) other.start = undefined;
     this.#tasks.set(event.task, { latest: event, start });
     if (event.total > 0 && event.done >= event.total) {
       this.#finish(event.task);
@@ -76,19 +80,21 @@ export type ProgressEvent = Extract<StudyEvent, { type: 'progress' }>;
 export interface Progress {
   latest: ProgressEvent;
   /** Where this command started from, so that resumed work does not count toward the rate. */
-  start: { done: number; at: number };
+  start?: { done: number; at: number };
 }
 
 function progressLine({ latest: { task, done, total, unit }, start }: Progress, now: number): string {
-  const seconds = (now - start.at) / 1000;
-  const rate = seconds >= 1 ? (done - start.done) / seconds : 0;
-  const scale = unit === 'bytes' ? 1e6 : 1;
+  const rate = start && now - start.at >= 1000 ? (1000 * (done - start.done)) / (now - start.at) : 0;
+  const [scale, label] = unit !== 'bytes' ? [1, unit] : Math.max(done, total) < 1e6 ? [1e3, 'kB'] : [1e6, 'MB'];
   const amount = (count: number) => Math.round(count / scale).toLocaleString('en-US');
-  const label = unit === 'bytes' ? 'MB' : unit;
   const parts = [`${amount(done)}${total > 0 ? `/${amount(total)}` : ''} ${label}`];
-  if (rate > 0) parts.push(`${(rate / scale).toFixed(1)}/s`);
+  if (rate > 0) parts.push(pace(rate / scale));
   if (rate > 0 && done < total) parts.push(`${duration((total - done) / rate)} left`);
   return `${task}: ${parts.join(', ')}`;
+}
+
+function pace(perSecond: number): string {
+  return perSecond >= 1 ? `${perSecond.toFixed(1)}/s` : `${(60 * perSecond).toFixed(1)}/min`;
 }
 
 function duration(seconds: number): string {
