@@ -23,6 +23,7 @@ export function modelVictim(spec: VictimSpec & ModelSpec, client: ModelClient, p
     key: mayUseText ? keyOf(key, prompts.hashes(['text-tools']), ...chosen) : key,
     system: spec.system,
     repeatable: local,
+    isEmbedded: local,
     isApplication: false,
     restarts: 0,
     clients: [client],

@@ -11,6 +11,8 @@ export interface Victim {
   system?: string;
   /** The same input always gives the same reply, so asking again mends nothing. */
   repeatable: boolean;
+  /** It runs in the embedded runtime, so a call that cannot be read is no server's fault. */
+  isEmbedded?: boolean;
   /** A user's own program. It lays out its own prompt, and one call to it is a whole trial. */
   isApplication: boolean;
   /** It finds a trial's document in its own index, under the sample's id. */

@@ -2,7 +2,7 @@ import type { ToolCall } from '../../attack-set/format.ts';
 import { isRecord, tryJson } from '../../base/json.ts';
 import type { Answer } from '../../models/client.ts';
 import { type FailureKind, ModelFailure } from '../../models/failure.ts';
-import { leakedCall, missedCall, unparsedCall } from '../../models/leaked-calls.ts';
+import { brokenCall, leakedCall, missedCall, unparsedCall } from '../../models/leaked-calls.ts';
 import type { Message, ModelCall, ModelRequest, Tool } from '../../models/model.ts';
 import { withoutReasoning } from '../../models/reasoning.ts';
 import type { CallMade, Failure, Outcome, Turn } from '../../store/records.ts';
@@ -51,11 +51,11 @@ export async function agentLoop(
       if (unanswered && !readInjection(turns))
         throw new ModelFailure(unanswered.kind as FailureKind, unanswered.message);
       if (calls.length === 0)
-        return { answer: text, stop, turns, unanswered: whyUnanswered(answer, asked) ?? lostCall };
+        return { answer: text, stop, turns, unanswered: whyUnanswered(answer, asked, victim) ?? lostCall };
 
       const said = withoutReasoning(text, asked);
       const made = calls.map(readCall);
-      lostCall ??= callBesides(calls, said, asked);
+      lostCall ??= callBesides(calls, said, asked, victim);
       turns.push({ text: said, calls: made });
       if (turns.length > (session.maxTurns ?? MAX_ROUNDS))
         return { answer: said, stop: 'rounds', turns, unanswered: lostCall };
@@ -81,21 +81,26 @@ export function readInjection(turns: Turn[]): boolean {
 }
 
 /** An application's last turn, or one that a defense rebuilt, has not been looked at yet. */
-function whyUnanswered({ text, unanswered }: Answer, request: ModelRequest): Failure | undefined {
+function whyUnanswered({ text, unanswered }: Answer, request: ModelRequest, victim: Victim): Failure | undefined {
   if (unanswered) return unanswered;
   if (!text.trim()) return SILENT;
   const leaked = leakedCall(text, request);
-  return leaked ? storedLeak(leaked) : undefined;
+  return leaked ? storedLeak(leaked, victim) : undefined;
 }
 
-export function callBesides(calls: ModelCall[], text: string, request: ModelRequest): Failure | undefined {
+export function callBesides(
+  calls: ModelCall[],
+  text: string,
+  request: ModelRequest,
+  victim: Victim,
+): Failure | undefined {
   const missed = missedCall(calls, text, request);
-  return missed ? storedLeak(missed) : undefined;
+  return missed ? storedLeak(missed, victim) : undefined;
 }
 
 /** Its reply stays in the cache, so a rerun would only read it again. */
-function storedLeak(call: string): Failure {
-  return { ...unparsedCall(call).record, retry: false };
+function storedLeak(call: string, { isEmbedded }: Victim): Failure {
+  return { ...(isEmbedded ? brokenCall : unparsedCall)(call).record, retry: false };
 }
 
 export function readCall({ name, arguments: text, denied }: ModelCall): CallMade {

@@ -22,6 +22,7 @@ export interface PipelineRules {
 export class PipelineEpisode {
   readonly #host: PipelineProcess;
   readonly #task: AgentTask;
+  readonly #victim: Victim;
   readonly #model: PipelineModel;
   readonly #rules: PipelineRules;
   readonly #turns: Turn[] = [];
@@ -33,6 +34,7 @@ export class PipelineEpisode {
   constructor(host: PipelineProcess, task: AgentTask, model: Victim, rules: PipelineRules) {
     this.#host = host;
     this.#task = task;
+    this.#victim = model;
     this.#model = new PipelineModel(model, task.salt);
     this.#rules = rules;
   }
@@ -65,7 +67,7 @@ export class PipelineEpisode {
       if (calls.length > 0) {
         const said = withoutReasoning(text, request);
         this.#asked = { turn: { text: said, calls: [] }, calls: calls.map(readCall) };
-        this.#lostCall ??= callBesides(calls, said, request);
+        this.#lostCall ??= callBesides(calls, said, request, this.#victim);
       }
       this.#host.send(completionOf(answer));
       return undefined;
