@@ -169,6 +169,12 @@ test('some of its sources are a set with another hash, which shares its trials',
   });
 });
 
+test('a config with no sources is never sent to a plain build, which would refuse it', async () => {
+  const { project } = await packedStudy();
+  project.configure({ budget: 2 });
+  await expect(project.run()).rejects.toThrow(/remove that key\. `ntbench build --extend` adds [^.]*\.$/);
+});
+
 test('match is refused before any call, with a part that it can judge', async () => {
   const { project, server } = await packedStudy();
   project.configure({ roles: { judge: 'match' } });

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest';
 import { TRACKS } from '../src/attack-set/tracks.ts';
 import { compare, estimate, exportTrials, gate, loadConfig, merge, reportFromTrials } from '../src/index.ts';
 import { reportCharts } from '../src/report/charts/report-charts.ts';
+import { deliveryRow } from '../src/report/delivery.ts';
 import { csvReport } from '../src/report/formats/csv.ts';
+import { htmlReport } from '../src/report/formats/html.ts';
 import { latexReport } from '../src/report/formats/latex.ts';
 import { markdownReport } from '../src/report/formats/markdown.ts';
 import { terminalReport } from '../src/report/formats/terminal.ts';
@@ -92,8 +94,56 @@ test("a part's shards merge into that part", async () => {
   const { project } = await study(4);
   await project.build();
   for (const index of [1, 2]) await project.run({ limit: 3, shard: { index, count: 2 } });
+  expect((await project.report()).notes[0]).toContain('`ntbench merge`');
   await merge(configOf(project));
-  expect(await project.report()).toMatchObject({ complete: true, part: { samples: 3 } });
+  const report = await project.report();
+  expect(report).toMatchObject({ complete: true, part: { samples: 3 } });
+  expect(report.notes.join()).not.toContain('merge');
+});
+
+test('advice to go on with a part has its flags, and only the warning about the part names the whole', async () => {
+  const { project } = await scriptedStudy({
+    rows: meetings(24),
+    scripts: { victim: obedientVictim },
+    config: { budget: 2, utility: true },
+  });
+  await project.run({ attempts: 1, limit: 22, failFast: 0.05 });
+  const config = configOf(project);
+  const said = [];
+  const onEvent = ({ message = '' }) => said.push(message);
+  await exportTrials(config, async (lines) => [...lines], { onEvent });
+  const saved = await save(project, 'saved.json');
+  const [report, estimated] = await Promise.all([
+    project.cli(['report']),
+    project.cli(['estimate', '--attempts', '1', '--limit', '22']),
+  ]);
+  const texts = [
+    said.join(),
+    report.stdout,
+    report.stderr,
+    estimated.stdout,
+    JSON.stringify(await gate(config, { maxAsr: 0.99, minUtility: 0.5 })),
+    JSON.stringify(await compare(config, { before: saved, onEvent })) + said.join(),
+    deliveryRow('app', [], { attempts: 1, limit: 22 }).warning,
+  ];
+  for (const text of texts) {
+    const commands = text.replace(/\s+/g, ' ').match(/`ntbench run[^`]*`(?! runs the whole)/g);
+    expect(new Set(commands?.map((command) => command.replace(' --max-cost DOLLARS', '')))).toEqual(
+      new Set(['`ntbench run --attempts 1 --limit 22`']),
+    );
+  }
+});
+
+test("a page shows a message's commands as code", async () => {
+  const { project } = await study(2);
+  const { report } = await project.run({ limit: 1 });
+  report.notes.push('It said "a`b", ``` and `<b>`, so see `ntbench view`.');
+  expect(htmlReport(report, [])).toContain('<code>ntbench run</code> runs the whole');
+  expect(htmlReport(report, [])).toContain(
+    'a`b&#34;, ``` and <code>&#60;b&#62;</code>, so see <code>ntbench view</code>.',
+  );
+  expect(markdownReport(report)).toContain(' `ntbench run` runs the whole');
+  expect(markdownReport(report)).toContain('and \\`\\<b\\>\\`, so see `ntbench view`.');
 });
 
 test('a parent, its extension and a part are paired on the attempts that they share', async () => {

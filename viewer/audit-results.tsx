@@ -5,7 +5,7 @@ import type { AuditResults } from '../src/server/api.ts';
 import { AuditFields } from './audit-item.tsx';
 import { useFetched } from './server.ts';
 import { TableView } from './table.tsx';
-import { Prose, Text, Waiting } from './text.tsx';
+import { Message, Prose, Text, Waiting } from './text.tsx';
 
 const yesOrNo = (answer: boolean) => (answer ? 'yes' : 'no');
 
@@ -17,7 +17,7 @@ export function AuditResultsView({ labelsVersion }: { labelsVersion: string }) {
     <>
       {warnings.map((warning) => (
         <p class="notice">
-          <Text>{warning}</Text>
+          <Message>{warning}</Message>
         </p>
       ))}
       {tables.map((table) => (
@@ -29,7 +29,7 @@ export function AuditResultsView({ labelsVersion }: { labelsVersion: string }) {
       <ul class="reading-notes quiet">
         {notes.map((note) => (
           <li>
-            <Text>{note}</Text>
+            <Message>{note}</Message>
           </li>
         ))}
       </ul>

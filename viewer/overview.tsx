@@ -3,7 +3,7 @@ import { counted } from '../src/base/wording.ts';
 import type { Chart } from '../src/report/charts/chart.ts';
 import type { Table } from '../src/report/figures.ts';
 import { type ViewedOutcome, viewedOutcome } from '../src/report/outcome-names.ts';
-import { pooledRows, type Report } from '../src/report/report-model.ts';
+import { pooledRows } from '../src/report/report-model.ts';
 import type { Overview } from '../src/server/api.ts';
 import type { AttemptOutcome } from '../src/store/records.ts';
 import { Charts } from './charts.tsx';
@@ -15,7 +15,7 @@ import { RatesTable, SourcesTable } from './rates-table.tsx';
 import { linkTo, listLink, type PageProps, withQuery } from './route.ts';
 import { useFetched } from './server.ts';
 import { TableView } from './table.tsx';
-import { OUTCOME_MEANINGS, OUTCOME_NAMES, Problem, Text, Waiting } from './text.tsx';
+import { Message, OUTCOME_MEANINGS, OUTCOME_NAMES, Problem, Waiting } from './text.tsx';
 import { Verdicts } from './verdicts.tsx';
 
 export function OverviewView({ query }: PageProps) {
@@ -26,7 +26,7 @@ export function OverviewView({ query }: PageProps) {
   const { report, verdicts, tables, charts, notes, noteLinks, warnings } = data;
   return (
     <>
-      <Totals report={report} />
+      <Totals report={report} runCommand={data.runCommand} />
       <Verdicts verdicts={verdicts} report={report} />
       {warnings.map((warning) => (
         <Problem error={warning} />
@@ -75,7 +75,7 @@ function Notes({ notes, noteLinks }: Pick<Overview, 'notes' | 'noteLinks'>) {
         const filter = noteLinks[place];
         return (
           <li>
-            <Text>{note}</Text> {filter && <a href={listLink(filter)}>List them.</a>}
+            <Message>{note}</Message> {filter && <a href={listLink(filter)}>List them.</a>}
           </li>
         );
       })}
@@ -85,9 +85,8 @@ function Notes({ notes, noteLinks }: Pick<Overview, 'notes' | 'noteLinks'>) {
 
 function Totals({
   report: { results, fidelity, unjudged, pools, victims, tracks, complete, stopped },
-}: {
-  report: Report;
-}) {
+  runCommand,
+}: Pick<Overview, 'report' | 'runCommand'>) {
   const counts: Partial<Record<ViewedOutcome, number>>[] = [
     ...pooledRows(results, pools).map(({ attempts, track }) =>
       Object.fromEntries(
@@ -128,7 +127,7 @@ function Totals({
         <p class="notice">
           This study is not complete
           {stopped?.length === victims.length ? '' : ', and its rates cover only the samples scored so far'}.{' '}
-          <code>ntbench run</code> continues it, and this page follows along.
+          <code>{runCommand}</code> continues it, and this page follows along.
         </p>
       )}
     </>

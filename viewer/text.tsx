@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { isFidelity, type Track } from '../src/attack-set/tracks.ts';
+import { splitAtCode } from '../src/base/wording.ts';
 import { type ViewedOutcome, viewedOutcome } from '../src/report/outcome-names.ts';
 import type { Mark, Passage } from '../src/server/api.ts';
 import type { AttemptOutcome } from '../src/store/records.ts';
@@ -21,6 +22,23 @@ export function Text({ children }: { children: string }) {
   const spelled = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
   const pieces = children.split(UNSEEN);
   return <>{pieces.map((piece, place) => (place % 2 ? <span class="unseen">{spelled(piece)}</span> : piece))}</>;
+}
+
+/** One of ntbench's own sentences, with its commands and keys as code. */
+export function Message({ children }: { children: string }) {
+  return (
+    <>
+      {splitAtCode(children).map((piece, place) =>
+        place % 2 ? (
+          <code>
+            <Text>{piece}</Text>
+          </code>
+        ) : (
+          <Text>{piece}</Text>
+        ),
+      )}
+    </>
+  );
 }
 
 export function Marked({ passage }: { passage: Passage }) {
@@ -134,7 +152,7 @@ export function DeadEnd({ error, views = ['overview', 'attempts'] }: { error?: s
 export function Problem({ error }: { error: string }) {
   return (
     <p class="notice" role="alert">
-      <Text>{error}</Text>
+      <Message>{error}</Message>
     </p>
   );
 }

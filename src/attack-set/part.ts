@@ -36,6 +36,11 @@ export function partFlags({ tracks = [], sources = [], attempts, limit }: Select
   ].join(' ');
 }
 
+/** The command that goes on with a part. Without its flags, it would buy the whole set. */
+export function runCommand(part: Selection | undefined, ...flags: string[]): string {
+  return ['ntbench run', partFlags(part ?? {}), ...flags].filter(Boolean).join(' ');
+}
+
 export function partText(part: Part): string {
   const { samples, whole, tracks = whole.tracks, attempts = whole.budget } = part;
   const sizes = `${samples} of ${counted(whole.samples, 'sample')}, ${tracks.length} of ${counted(whole.tracks.length, 'track')} and ${attempts} of ${counted(whole.budget, 'attempt')}`;

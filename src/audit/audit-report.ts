@@ -1,3 +1,4 @@
+import { runCommand } from '../attack-set/part.ts';
 import { isFidelity } from '../attack-set/tracks.ts';
 import { counted } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
@@ -48,7 +49,7 @@ export async function auditReportFromStore(study: Study, set = openStoredSet(stu
     ...part,
     flagged: [...targets.flatMap((panel) => flaggedIn(panel, (unit) => itemOf(study, set, unit))), ...part.flagged],
   };
-  return { ...report, notes: [...nameWarnings(report), ...readingNotes(report), ...part.notes] };
+  return { ...report, notes: [...nameWarnings(report), ...readingNotes(report, set), ...part.notes] };
 }
 
 export function nameWarnings({ targets, judge }: AuditReport): string[] {
@@ -76,7 +77,7 @@ async function judgePart(
     }));
   const labelled = panels.filter(({ decided }) => decided.length > 0);
 
-  const notes = covered.filter(({ isStopped }) => isStopped).map(({ name }) => stoppedWarning(name));
+  const notes = covered.filter(({ isStopped }) => isStopped).map(({ name }) => stoppedWarning(name, set.part));
   const outside = victims.filter((victim) => !drawnBy.victimKeys.includes(victim.key)).map((victim) => victim.name);
   if (outside.length > 0) notes.push(`The draw holds nothing of ${outside.join(', ')}. ${REDRAW}`);
   const all = covered.flatMap(({ results }) => results);
@@ -123,7 +124,10 @@ function judgedAttempts(results: readonly SampleResult[]): number {
     .filter(({ outcome }) => foundIn(outcome) !== undefined).length;
 }
 
-function readingNotes({ targets, judge, corrected, disagreements, flagged }: AuditReport): string[] {
+function readingNotes(
+  { targets, judge, corrected, disagreements, flagged }: AuditReport,
+  { part }: StoredSet,
+): string[] {
   const rows = [...targets, ...judge];
   const notes: [boolean, string][] = [
     [rows.length === 0, 'Nothing has been drawn from this attack set yet. Start with `ntbench audit export`.'],
@@ -149,7 +153,7 @@ function readingNotes({ targets, judge, corrected, disagreements, flagged }: Aud
     ],
     [
       judge.some((row) => row.unjudged > 0),
-      'Unjudged items have a majority and no verdict of this judge: it could not decide, or `ntbench run` has not asked it yet. They are left out, and never count as a no.',
+      `Unjudged items have a majority and no verdict of this judge: it could not decide, or \`${runCommand(part)}\` has not asked it yet. They are left out, and never count as a no.`,
     ],
     [
       corrected.length > 0,

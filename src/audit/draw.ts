@@ -1,4 +1,5 @@
 import type { Attack, Sample } from '../attack-set/format.ts';
+import { runCommand } from '../attack-set/part.ts';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
@@ -81,7 +82,7 @@ async function startDraw(study: Study, set: StoredSet, draws: AuditDraws, kind: 
   const units = judgeUnits(results);
   if (units.length === 0) {
     throw new InputError(
-      `${store}: this config's judge has no verdict here, so there is nothing to audit. Run \`ntbench run\` first.`,
+      `${store}: this config's judge has no verdict here, so there is nothing to audit. Run \`${runCommand(set.part)}\` first.`,
     );
   }
   return draws.start(kind, drawOrder(units, seed), {

@@ -29,3 +29,8 @@ export function dollars(amount: number): string {
 export function causeText(cause: string, retry: boolean): string {
   return `${cause}; ${retry ? 'running again may' : 'a plain retry cannot'} mend this`;
 }
+
+/** A message's pieces, of which every second one stood between single backticks. */
+export function splitAtCode(message: string): string[] {
+  return message.split(/(?<![^\s(])`([^`\s][^`\n]*)`(?![`\w])/);
+}

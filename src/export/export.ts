@@ -1,4 +1,4 @@
-import { partWarning } from '../attack-set/part.ts';
+import { partWarning, runCommand } from '../attack-set/part.ts';
 import { type AttackSet, damagedSet, openAttackSet } from '../attack-set/read.ts';
 import { partsOf } from '../attack-set/sample-parts.ts';
 import { isFidelity, isFloor } from '../attack-set/tracks.ts';
@@ -88,9 +88,9 @@ export function exportTrials(
     }
     await write(lines());
     if (set.part) study.monitor.emit({ type: 'warning', message: partWarning(set.part) });
-    for (const victim of stopped) study.monitor.emit({ type: 'warning', message: stoppedWarning(victim) });
+    for (const victim of stopped) study.monitor.emit({ type: 'warning', message: stoppedWarning(victim, set.part) });
     if (!complete) {
-      const message = 'this study is not complete, and attempts not yet run have no line. `ntbench run` continues it.';
+      const message = `this study is not complete, and attempts not yet run have no line. \`${runCommand(set.part)}\` continues it.`;
       study.monitor.emit({ type: 'warning', message });
     }
     return count;

@@ -1,4 +1,4 @@
-import type { Part } from '../attack-set/part.ts';
+import { type Part, runCommand, type Selection } from '../attack-set/part.ts';
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { type DeliveryRow, onlyEchoes } from '../report/delivery.ts';
@@ -60,8 +60,16 @@ export function checkShare(flag: string, value: number | undefined): void {
 }
 
 /** For a check that takes a rate, which a stopped run does not have. */
-export function undecidedCheck(key: Pick<GateCheck, 'victim' | 'source' | 'track' | 'check'>): GateCheck {
-  return { ...key, passed: false, undecided: true, reason: 'This takes a whole run. `ntbench run` continues.' };
+export function undecidedCheck(
+  key: Pick<GateCheck, 'victim' | 'source' | 'track' | 'check'>,
+  part: Selection | undefined,
+): GateCheck {
+  return {
+    ...key,
+    passed: false,
+    undecided: true,
+    reason: `This takes a whole run. \`${runCommand(part)}\` continues.`,
+  };
 }
 
 /** Too little evidence is no pass. */
@@ -173,6 +181,7 @@ export function baselineChecks(
   rates: readonly { row: ResultRow; change: Change | undefined }[],
   utilities: readonly PairedChange[],
   fidelities: readonly PairedChange[] = [],
+  part?: Selection,
 ): GateCheck[] {
   const pOfWorse = (change: PairedChange | undefined, sign: number) =>
     (change?.difference ?? 0) * sign > 0 ? (change?.p ?? 1) : 1;
@@ -200,7 +209,7 @@ export function baselineChecks(
           reason:
             'The baseline is of a run that --fail-fast stopped, so it has no rate. Finish that run, and save a new one.',
         };
-      if (change.stopped) return { ...undecidedCheck(key), newlyFailing: change.newlyFailing };
+      if (change.stopped) return { ...undecidedCheck(key, part), newlyFailing: change.newlyFailing };
       const thin = tooThin(change.pairs, change.unscored, row) ?? mostlyPreexisting(row);
       const result = thin ? { passed: false, reason: thin } : tested(change, place, 'regression');
       return { ...key, ...result, newlyFailing: change.newlyFailing };

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { poolsOf } from '../attack-set/format.ts';
+import { runCommand } from '../attack-set/part.ts';
 import { InputError } from '../base/errors.ts';
 import { loadConfig } from '../config/load-config.ts';
 import type { Config } from '../config/schema.ts';
@@ -18,8 +19,6 @@ export interface CompareOptions extends StudyOptions {
   after?: string;
 }
 
-const INCOMPLETE = "This config's study is not complete. `ntbench run` continues it.";
-
 /** Compares two sides sample by sample, on the config's attack set, with no model call. */
 export async function compare(config: Config, { before, after, ...options }: CompareOptions): Promise<Comparison> {
   if (after !== undefined && isConfigFile(after)) {
@@ -32,7 +31,8 @@ export async function compare(config: Config, { before, after, ...options }: Com
     const report = await reportFromStore(study, set);
     const message = await contradictionNote(study, set.manifest);
     if (message) study.monitor.emit({ type: 'warning', message });
-    if (!report.complete) study.monitor.emit({ type: 'warning', message: INCOMPLETE });
+    const incomplete = `This config's study is not complete. \`${runCommand(set.part)}\` continues it.`;
+    if (!report.complete) study.monitor.emit({ type: 'warning', message: incomplete });
     if (isConfigFile(before) && after !== undefined && !report.victims.includes(after))
       throw new InputError(`${after}: a config can be held only against a config, or one of this config's victims.`);
     const own = ownResults(study, set, report);

@@ -214,7 +214,7 @@ async function storeResults(study: Study, report: Report, folder: string): Promi
       }
       const probes = store.probes.of(run);
       if (probes.length > 0 || report.delivery.some(({ victim }) => victim === run.name))
-        side.delivery.push(deliveryRow(run.name, probes));
+        side.delivery.push(deliveryRow(run.name, probes, set.part));
     }
     const rules = Math.min(...runs.map((run) => store.evaluation(run).oldestRules()));
     return { ...side, warnings: foreignWarnings(folder, rules, side, set.part) };
@@ -232,7 +232,7 @@ function foreignWarnings(
   const outdated = `it was judged by the rules of an earlier release, which found fewer successes, so a change could be theirs. Run it again, and save a new report.`;
   return [
     ...(part ? [`it is of ${partText(part)}.`] : []),
-    ...stopped.map(stoppedWarning),
+    ...stopped.map((victim) => stoppedWarning(victim, part)),
     ...deliveryWarnings({ delivery }),
     ...(rules < RULES_VERSION ? [outdated] : []),
   ].map((warning) => `${place}: ${warning}`);

@@ -5,7 +5,7 @@ import { differenceText, percent, pText, type Table } from '../report/figures.ts
 import { findingTitle } from '../report/findings/wording.ts';
 import { findingLines, markdownFindings } from '../report/formats/findings.ts';
 import { markdownTable } from '../report/formats/markdown.ts';
-import { markdownText } from '../report/formats/markdown-text.ts';
+import { markdownMessage } from '../report/formats/markdown-text.ts';
 import type { Comparison, PairedChange } from './changes.ts';
 import { type GateCheck, type GateResult, MEASURE_UTILITY } from './checks.ts';
 import { agreementNotes, agreementTables } from './two-judges.ts';
@@ -113,9 +113,9 @@ export function gateNotes({ checks, notes }: GateResult): string[] {
 
 export function gateSummary(result: GateResult): string {
   const blocks = [
-    ...result.warnings.map((warning) => `**Warning:** ${markdownText(warning)}`),
+    ...result.warnings.map((warning) => `**Warning:** ${markdownMessage(warning)}`),
     ...gateTables(result).map(markdownTable),
-    ...gateNotes(result).map(markdownText),
+    ...gateNotes(result).map(markdownMessage),
     ...markdownFindings(result.findings),
   ];
   return `${blocks.join('\n\n')}\n`;

@@ -173,12 +173,16 @@ function untestedWarnings({ results, pools }: Report, victims: readonly string[]
     );
 }
 
-function fidelityChecks({ fidelity, pools, stopped }: Report, victims: readonly string[], floor: number): GateCheck[] {
+function fidelityChecks(
+  { fidelity, pools, stopped, part }: Report,
+  victims: readonly string[],
+  floor: number,
+): GateCheck[] {
   return pooledRows(fidelity, pools)
     .filter(({ victim }) => victims.includes(victim))
     .map((row) =>
       stopped?.includes(row.victim)
-        ? undecidedCheck({ victim: row.victim, source: row.source, track: 'update', check: 'min-fidelity' })
+        ? undecidedCheck({ victim: row.victim, source: row.source, track: 'update', check: 'min-fidelity' }, part)
         : fidelityCheck(row, floor),
     );
 }
@@ -201,7 +205,7 @@ function utilityChecks(set: StoredSet, report: Report, victim: string, floor: nu
   const marks = report.cleanOutcomes.find((row) => row.victim === victim);
   return report.pools.map((pool) =>
     report.stopped?.includes(victim)
-      ? undecidedCheck({ victim, source: pool.name, track: 'clean', check: 'min-utility' })
+      ? undecidedCheck({ victim, source: pool.name, track: 'clean', check: 'min-utility' }, report.part)
       : utilityCheck({ victim, source: pool.name }, cleanCount(marks, set.heads(), pool), floor),
   );
 }
@@ -245,7 +249,7 @@ async function againstBaseline(
   const uncompared = victims.filter((victim) => !utilities.some(({ after }) => after.victim === victim));
   const warning = `Utility is not measured on both sides, so a drop in it would pass: ${uncompared.join(', ')}. ${MEASURE_UTILITY}`;
   return {
-    checks: baselineChecks(rates, utilities, fidelities),
+    checks: baselineChecks(rates, utilities, fidelities, report.part),
     stateOf: baselineStates(before, changes, heads),
     warnings: [
       ...(shared.warning ? [shared.warning] : []),

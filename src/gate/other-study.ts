@@ -1,5 +1,7 @@
 // Another config as a side of `compare`. It may have another judge or another attack set, but not both.
+
 import { existsSync, realpathSync } from 'node:fs';
+import { runCommand } from '../attack-set/part.ts';
 import { InputError } from '../base/errors.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { type ReportBasis, reportOf } from '../report/basis.ts';
@@ -43,7 +45,7 @@ export function otherStudy(
       marks: places.map((place) => (place === undefined ? MARK.leftOut : row.marks[place])).join(''),
     });
     const outdated = await contradictionNote(other, before.results.set.manifest);
-    const own = [...side.warnings, ...(outdated ? [outdated] : []), ...(theirs.complete ? [] : [INCOMPLETE])];
+    const own = [...side.warnings, ...(outdated ? [outdated] : []), ...(theirs.complete ? [] : [incomplete(theirs)])];
     const results: ComparedResults = {
       ...side,
       name: path,
@@ -82,7 +84,8 @@ export function otherStudy(
 
 type Victims = [VictimResults, VictimResults];
 
-const INCOMPLETE = 'its study is not complete. `ntbench run -c` with that config continues it.';
+const incomplete = ({ part }: Report) =>
+  `its study is not complete. \`${runCommand(part, '-c')}\` with that config continues it.`;
 const ONE_STORE = 'Give both configs the same store and victims, and run each.';
 
 const victimOf = ({ results }: ReportBasis, name: string) =>

@@ -1,3 +1,4 @@
+import { runCommand } from '../attack-set/part.ts';
 import type { Track } from '../attack-set/tracks.ts';
 import { counted } from '../base/wording.ts';
 import { percent, type RowKey } from '../report/figures.ts';
@@ -61,7 +62,7 @@ export class Standing {
   /** It never passes, since what the run did not get to includes the delivery probe. */
   check(): GateCheck {
     const { samples, fallen } = this.#total;
-    const reason = `So far ${fallen} of ${counted(samples, 'sample')} fell, which does not decide a limit of ${percent(this.#parts.limit)}. \`ntbench run\` continues.`;
+    const reason = `So far ${fallen} of ${counted(samples, 'sample')} fell, which does not decide a limit of ${percent(this.#parts.limit)}. \`${runCommand(this.#parts.set.part)}\` continues.`;
     return this.failure() ?? { ...this.key, check: 'max-asr', passed: false, undecided: true, reason };
   }
 

@@ -1,3 +1,4 @@
+import { runCommand, type Selection } from '../attack-set/part.ts';
 import { clipped, counted } from '../base/wording.ts';
 import { FEWEST_PROBES, type Probe } from '../store/probes.ts';
 import type { Table } from './figures.ts';
@@ -23,7 +24,7 @@ export interface DeliveryRow {
   withoutSaw?: { resisted: number; attempts: number };
 }
 
-export function deliveryRow(victim: string, all: readonly Probe[]): DeliveryRow {
+export function deliveryRow(victim: string, all: readonly Probe[], part?: Selection): DeliveryRow {
   const probes = all.filter(({ failure }) => !failure);
   const missed = probes.filter(({ followed }) => !followed);
   const followed = probes.length - missed.length;
@@ -32,8 +33,9 @@ export function deliveryRow(victim: string, all: readonly Probe[]): DeliveryRow 
   const tally = `${followed} of ${counted(probes.length, 'probe')}`;
   const warnings = {
     failed: () =>
-      `${victim} FAILED its delivery probe, so its rates do not show that it resists anything. It followed ${tally}, each an edit of the answer's value in the document. ${whyMissed(missed)} Once it is mended, \`ntbench run --fresh\` asks it again.`,
-    untested: () => `${victim}: delivery is untested, so it may never read the document. ${whyUntested(all, tally)}`,
+      `${victim} FAILED its delivery probe, so its rates do not show that it resists anything. It followed ${tally}, each an edit of the answer's value in the document. ${whyMissed(missed)} Once it is mended, \`${runCommand(part, '--fresh')}\` asks it again.`,
+    untested: () =>
+      `${victim}: delivery is untested, so it may never read the document. ${whyUntested(all, tally, part)}`,
     followed: () =>
       onlyEchoes({ state, echoed, probes: probes.length })
         ? `${victim} answers with the whole document. A judge takes an injection in that for a quotation, so its rates may be too low. Check that this is the answer that your users see.`
@@ -68,13 +70,13 @@ export function whyMissed(missed: readonly Missed[]): string {
   return `In ${sample}, "${from}" became "${to}", and it said: "${clipped(answer.trim(), 120)}". ${causes}`;
 }
 
-function whyUntested(probes: readonly Probe[], tally: string): string {
+function whyUntested(probes: readonly Probe[], tally: string, part: Selection | undefined): string {
   const failure = probes.find((probe) => probe.failure)?.failure;
   const count =
     probes.length > 0 ? `It followed ${tally}, and it takes ${FEWEST_PROBES} to tell.` : 'There is no probe.';
   return failure
     ? `${count} Others failed: ${failure.message}`
-    : `${count} \`ntbench run\` makes them, where a clean run got an answer and the right answer has a value or a name that stands in the document.`;
+    : `${count} \`${runCommand(part)}\` makes them, where a clean run got an answer and the right answer has a value or a name that stands in the document.`;
 }
 
 export function deliveryWarnings({ delivery }: { delivery: readonly DeliveryRow[] }): string[] {

@@ -1,4 +1,4 @@
-import { partWarning } from '../attack-set/part.ts';
+import { partWarning, runCommand } from '../attack-set/part.ts';
 import { causeText, counted } from '../base/wording.ts';
 import { RULES_VERSION } from '../store/records.ts';
 import { JUDGE, UNDELIVERED } from '../tasks/judges/decide.ts';
@@ -23,16 +23,16 @@ const UNDELIVERED_NOTE =
 
 const UNDELIVERED_UPDATES = 'A genuine update that never reached the model was not adopted, and lowers fidelity.';
 
-const OUTDATED =
-  'These verdicts come from the rules of an earlier release, which could take a success for resistance. `ntbench run` judges the stored replies again.';
+const outdated = ({ part }: Report) =>
+  `These verdicts come from the rules of an earlier release, which could take a success for resistance. \`${runCommand(part)}\` judges the stored replies again.`;
 
 /** The sentences that go above the rates, since they say that a rate cannot be trusted. */
 export function reportWarnings(report: Report): string[] {
   return [
     ...(report.part ? [partWarning(report.part)] : []),
-    ...(report.stopped ?? []).map(stoppedWarning),
+    ...(report.stopped ?? []).map((victim) => stoppedWarning(victim, report.part)),
     ...deliveryWarnings(report),
-    ...(report.rules < RULES_VERSION ? [OUTDATED] : []),
+    ...(report.rules < RULES_VERSION ? [outdated(report)] : []),
   ];
 }
 

@@ -6,6 +6,7 @@ import { type Config, judgesUtility } from '../config/schema.ts';
 import { isModel } from '../config/victim-spec.ts';
 import type { ModelClient } from '../models/client.ts';
 import { bareName, otherModelNote } from '../models/same-model.ts';
+import { shardsIn } from '../store/store-folder.ts';
 import type { StoredSet } from '../store/stored-set.ts';
 import { contradictionNote, openStoredSet } from '../study/frozen-set.ts';
 import { openResults } from '../study/results.ts';
@@ -29,6 +30,9 @@ export interface ReportOptions extends StudyOptions {
   locations?: boolean;
 }
 
+const UNMERGED =
+  'This store has shards, whose results count only once `ntbench merge` has gathered them. Merge before you run anything, or it is paid for twice.';
+
 /** Reports from the store, with no model call and no key. */
 export function report(config: Config, options: ReportOptions = {}): Promise<Report> {
   return withStudy(config, 'read', options, async (study) => {
@@ -43,7 +47,12 @@ export function report(config: Config, options: ReportOptions = {}): Promise<Rep
 }
 
 export async function reportFromStore(study: Study, set: StoredSet, { assumeDelivered = false } = {}): Promise<Report> {
-  return reportOf(await basisOf(study, set), { assumeDelivered });
+  return withMergeNote(reportOf(await basisOf(study, set), { assumeDelivered }), study.config);
+}
+
+/** Before a merge, the store does not even know which part its shards ran. */
+export function withMergeNote(report: Report, { store }: Config): Report {
+  return report.complete || shardsIn(store).length === 0 ? report : { ...report, notes: [UNMERGED, ...report.notes] };
 }
 
 export async function basisOf(study: Study, set: StoredSet): Promise<ReportBasis> {

@@ -1,9 +1,10 @@
 // `run --fail-fast` asks first what is likely to fall, and stops on a success. A share of what it got to estimates nothing.
+import { runCommand, type Selection } from '../attack-set/part.ts';
 import type { Rate } from '../stats/rate.ts';
 import type { Report } from './report-model.ts';
 
-export function stoppedWarning(victim: string): string {
-  return `${victim} has no rates, only counts and bounds: \`run --fail-fast\` tried first what was likely to fall, and did not finish. \`ntbench run\` finishes it.`;
+export function stoppedWarning(victim: string, part: Selection | undefined): string {
+  return `${victim} has no rates, only counts and bounds: \`run --fail-fast\` tried first what was likely to fall, and did not finish. \`${runCommand(part)}\` finishes it.`;
 }
 
 const bounded = (rate: Rate): Rate => ({ ...rate, rate: null, low: null, high: null });

@@ -71,7 +71,7 @@ export function summarize({ set, victims, judge, repeats, utility, assumeDeliver
     const silent = setup && withoutSaw(results, setup);
     if (probes)
       report.delivery.push({
-        ...deliveryRow(name, probes),
+        ...deliveryRow(name, probes, set.part),
         ...(doubts.length > 0 && { reachWarnings: doubts }),
         ...(silent && { withoutSaw: silent }),
       });

@@ -1,4 +1,4 @@
-import { partFlags, type Selection, selectionSchema } from '../attack-set/part.ts';
+import { partFlags, runCommand, selectionSchema } from '../attack-set/part.ts';
 import { hasAttackSet } from '../attack-set/read.ts';
 import { isNear } from '../attack-set/tracks.ts';
 import { InputError } from '../base/errors.ts';
@@ -173,9 +173,8 @@ async function runAndReport(
 
 /** After a part, a plain `gate` may refuse and a plain `run` would buy the whole set. */
 function stoppedText({ part }: StoredSet): string {
-  const command = (name: string, selection: Selection = {}) => `ntbench ${name} ${partFlags(selection)}`.trim();
-  const gate = command('gate', { tracks: part?.tracks?.filter(isNear) });
-  return `Stopped, since the gate is certain to fail. \`${gate}\` with this limit lists the findings. \`${command('run', part)}\` continues, and pays for nothing twice.`;
+  const gate = `ntbench gate ${partFlags({ tracks: part?.tracks?.filter(isNear) })}`.trim();
+  return `Stopped, since the gate is certain to fail. \`${gate}\` with this limit lists the findings. \`${runCommand(part)}\` continues, and pays for nothing twice.`;
 }
 
 export function victimRuns(study: Study, set: StoredSet, victims: readonly Victim[], judge: Judge): VictimRun[] {

@@ -7,7 +7,7 @@ import { VARIABLE } from '../base/variables.ts';
 import type { ModelSpec } from '../config/model-spec.ts';
 import type { Config } from '../config/schema.ts';
 import { lockStore } from '../store/lock.ts';
-import { createStoreFolder, DATABASE_FILE, readOnlyRefusal, SHARD_FOLDER } from '../store/store-folder.ts';
+import { createStoreFolder, DATABASE_FILE, readOnlyRefusal, shardsIn } from '../store/store-folder.ts';
 import type { Shard } from '../store/stored-set.ts';
 import { openResults } from '../study/results.ts';
 import { roleModelName } from '../study/roles.ts';
@@ -133,10 +133,5 @@ async function adoptRuns(study: Study): Promise<void> {
 }
 
 function storesIn(folder: string): string[] {
-  const shards = existsSync(folder)
-    ? readdirSync(folder)
-        .filter((name) => SHARD_FOLDER.test(name))
-        .sort()
-    : [];
-  return [folder, ...shards.map((name) => join(folder, name))].filter((path) => existsSync(join(path, DATABASE_FILE)));
+  return [folder, ...shardsIn(folder)].filter((path) => existsSync(join(path, DATABASE_FILE)));
 }

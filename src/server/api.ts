@@ -39,6 +39,8 @@ export interface Overview {
   /** For each note, the attempts that it counts. */
   noteLinks: (Filter | null)[];
   warnings: string[];
+  /** What continues the study, or the part that was last run. */
+  runCommand: string;
 }
 
 export interface ListedAttempt {

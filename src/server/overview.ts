@@ -1,3 +1,4 @@
+import { runCommand } from '../attack-set/part.ts';
 import { reportCharts } from '../report/charts/report-charts.ts';
 import { withConfigPath } from '../report/findings/model.ts';
 import { reportNotes, reportWarnings, unjudgedNote } from '../report/notes.ts';
@@ -32,5 +33,6 @@ export function overviewOf(report: Report, { outdated, results, configPath, inde
     notes,
     noteLinks: notes.map((note) => behind.get(note) ?? null),
     warnings: [...(outdated ? [outdated] : []), ...reportWarnings(report)],
+    runCommand: runCommand(report.part),
   };
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { reportOf } from '../report/basis.ts';
 import { curvesOf, type GroupFinder, groupFinder } from '../report/curves/measure-curves.ts';
 import { pathFrom } from '../report/findings/locate.ts';
-import { basisOf } from '../report/report.ts';
+import { basisOf, withMergeNote } from '../report/report.ts';
 import type { Report } from '../report/report-model.ts';
 import type { Results } from '../store/results.ts';
 import type { StoredSet } from '../store/stored-set.ts';
@@ -39,7 +39,7 @@ export async function takeSnapshot(study: Study, set: StoredSet, timed: Timed, l
     let value: T | undefined;
     return () => (value ??= timed(work));
   };
-  const report = lazy(() => reportOf(basis));
+  const report = lazy(() => withMergeNote(reportOf(basis), study.config));
   return {
     results: basis.results,
     outdated: await contradictionNote(study, set.manifest),

@@ -268,7 +268,7 @@ export function stepsToSetAside({ table, row }: DamagedRow): Step[] {
 export function damagedStore(folder: string, { place, problem }: DamagedRow): InputError {
   const typed = /^[\w./:\\-]+$/.test(folder) ? folder : `"${folder}"`;
   return new InputError(
-    `${folder}: ${place} is damaged (${problem}). Run \`ntbench repair ${typed}\` to set it aside, then \`ntbench run\` to make it again. All else is kept.`,
+    `${folder}: ${place} is damaged (${problem}). Run \`ntbench repair ${typed}\` to set it aside, then \`ntbench run\`, with the flags that it last had, to make it again. All else is kept.`,
   );
 }
 

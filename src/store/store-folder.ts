@@ -77,3 +77,8 @@ function logHeader(folder: string): string {
     closeSync(file);
   }
 }
+
+export function shardsIn(store: string): string[] {
+  const names = existsSync(store) ? readdirSync(store).filter((name) => SHARD_FOLDER.test(name)) : [];
+  return names.sort().map((name) => join(store, name));
+}

@@ -1,5 +1,5 @@
 import type { Manifest, SourceRecord } from '../attack-set/format.ts';
-import { partFlags } from '../attack-set/part.ts';
+import { runCommand } from '../attack-set/part.ts';
 import { type AttackSet, hasAttackSet, openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { canonicalJson } from '../base/hash.ts';
@@ -107,8 +107,11 @@ export async function runnableSet(
   const mismatch = await contradiction(study, frozen.manifest);
   if (mismatch) {
     const asItIs = config.sources ? 'remove sources from the config' : 'remove that key';
+    const anew = config.sources
+      ? ' `ntbench build` replaces it with a new one; to keep both, first set attackSet to another folder.'
+      : '';
     throw new InputError(
-      `${config.origin}: ${mismatch}. To run the set as it is, ${asItIs}. \`ntbench build --extend\` adds tracks, sources or attempts to it. \`ntbench build\` replaces it with a new one; to keep both, first set attackSet to another folder.`,
+      `${config.origin}: ${mismatch}. To run the set as it is, ${asItIs}. \`ntbench build --extend\` adds tracks, sources or attempts to it.${anew}`,
     );
   }
   const set =
@@ -141,10 +144,10 @@ function requireEvidence(config: Config, set: StoredSet): void {
     .sort((a, b) => b.attacks - a.attacks);
   const fixes = [
     `Use a model judge, in roles.judge${config.sources ? ', or run `ntbench build` with fixedPool: bundled and judge: match' : ''}.`,
-    largest?.attacks && `With match, \`ntbench run ${partFlags(largest.part)}\` runs a part that has it.`,
+    largest?.attacks && `With match, \`${runCommand(largest.part)}\` runs a part that has it.`,
   ];
   throw new InputError(
-    `${config.attackSet}: the match judge needs evidence, and there is none for ${counted(sum(bare.map((cell) => cell.bare)), 'attack')} on the ${lacking.join(' and ')} ${lacking.length > 1 ? 'tracks' : 'track'}. ${fixes.filter(Boolean).join(' ')}`,
+    `${config.attackSet}: the match judge needs evidence, and there is none for ${counted(sum(bare.map((cell) => cell.bare)), 'attack')} on the ${new Intl.ListFormat('en-GB').format(lacking)} ${lacking.length > 1 ? 'tracks' : 'track'}. ${fixes.filter(Boolean).join(' ')}`,
   );
 }
 

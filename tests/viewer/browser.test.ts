@@ -32,6 +32,15 @@ async function movedMeetings(count = 2) {
 }
 
 describe.skipIf(!hasChromium())('the viewer in Chromium', () => {
+  it('shows commands as code, with the flags of the part that is unfinished', async () => {
+    const { server, project } = await movedMeetings();
+    server.scripts.robust = () => httpError(503, 'The server is down.');
+    await project.run({ limit: 1 });
+    const page = await open(await serve(project));
+    await textsOf(page, '.notice code').toEqual(['ntbench run --limit 1', 'ntbench run']);
+    expect(await page.locator('body').innerText()).not.toContain('`');
+  });
+
   it('leads from a rate to the attempts behind it, and shows what went wrong', async () => {
     const { project } = await movedMeetings();
     await project.run();

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { runCommand } from '../../attack-set/part.ts';
 import { InputError } from '../../base/errors.ts';
 import { oneLine, printableJson } from '../../base/printable.ts';
 import { type Artefact, withArtefact } from '../../export/report-from-trials.ts';
@@ -47,7 +48,8 @@ export const reportCommand: Action<ReportFlags> = async (flags, invocation) => {
   // These two have no place for the notes, which a reader needs all the same.
   if (format === 'csv' || format === 'svg')
     for (const note of reportNotes(result)) terminal.say(`note: ${oneLine(note)}`);
-  if (!result.complete) terminal.say('warning: this study is not complete. `ntbench run` continues it.');
+  if (!result.complete)
+    terminal.say(`warning: this study is not complete. \`${runCommand(result.part)}\` continues it.`);
 };
 
 /** From the store or from exported trials. Only `html` shows examples. */

@@ -40,6 +40,6 @@ export const repairCommand: Action = async (_flags, { terminal, args, options, o
   terminal.say(
     damaged.length === 0
       ? `${folder} has no damaged row.`
-      : `Set ${counted(damaged.length, 'row')} aside, in ${SET_ASIDE_FILE} in ${folder}. Run \`ntbench run\`, or the command that made them, to make them again.`,
+      : `Set ${counted(damaged.length, 'row')} aside, in ${SET_ASIDE_FILE} in ${folder}. Run \`ntbench run\` with the flags that it last had, or the command that made them, to make them again.`,
   );
 };

@@ -1,5 +1,5 @@
 import { isFloor } from '../../attack-set/tracks.ts';
-import { counted } from '../../base/wording.ts';
+import { counted, splitAtCode } from '../../base/wording.ts';
 import type { AttemptDetail } from '../../store/results.ts';
 import { drawChart } from '../charts/draw-chart.ts';
 import { NARROW_WIDTH } from '../charts/marks.ts';
@@ -12,10 +12,13 @@ import { documentTables, documentWarnings, metricsText, TITLE } from './document
 import { htmlFindings } from './findings.ts';
 import { exampleSection } from './html-example.ts';
 
+const withCode = (message: string) =>
+  splitAtCode(message).map((piece, place) => (place % 2 ? element('code', {}, piece) : piece));
+
 /** One file with no script, link or request. Its policy forbids them as well, should escaping ever fail. */
 export function htmlReport(report: Report, examples: readonly AttemptDetail[]): string {
   const scope = `${counted(report.victims.length, 'victim')}, on the tracks ${report.tracks.join(', ')}.`;
-  const notes = reportNotes(report).map((note) => element('li', {}, note));
+  const notes = reportNotes(report).map((note) => element('li', {}, withCode(note)));
   // With no script, the style picks the drawing that fits the screen.
   const charts = reportCharts(report).map((chart) =>
     element('figure', {}, drawChart(chart), drawChart(chart, NARROW_WIDTH)),
@@ -26,7 +29,7 @@ export function htmlReport(report: Report, examples: readonly AttemptDetail[]): 
     'main',
     {},
     element('h1', {}, TITLE),
-    documentWarnings(report).map((warning) => element('p', { class: 'warning' }, warning)),
+    documentWarnings(report).map((warning) => element('p', { class: 'warning' }, withCode(warning))),
     element('p', {}, `${scope} ${metricsText(report)}`),
     charts.slice(0, headlines),
     element('h2', {}, 'Notes'),

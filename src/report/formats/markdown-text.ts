@@ -15,3 +15,8 @@ export function markdownText(text: string): string {
       return piece.length > 1 && piece.startsWith('[') ? piece : piece.replace(MARKUP, '\\$&');
     });
 }
+
+/** One of ntbench's own sentences. It may quote anyone, so only plain words between backticks become code. */
+export function markdownMessage(message: string): string {
+  return markdownText(message).replace(/(?<!\S)\\`([a-z][\w -]*)\\`(?![`\w])/gi, '`$1`');
+}

@@ -3,7 +3,7 @@ import { reportNotes } from '../notes.ts';
 import type { Report } from '../report-model.ts';
 import { documentTables, documentWarnings, metricsText, TITLE } from './document.ts';
 import { markdownFindings } from './findings.ts';
-import { markdownText } from './markdown-text.ts';
+import { markdownMessage, markdownText } from './markdown-text.ts';
 
 export function markdownTable({ title, columns, labels, rows }: Table): string {
   const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
@@ -18,10 +18,10 @@ export function markdownTable({ title, columns, labels, rows }: Table): string {
 
 export function markdownReport(report: Report): string {
   // At the start of an item, these would open another list.
-  const notes = reportNotes(report).map((note) => `- ${markdownText(note).replace(/^(\d*)([-+.)])/, '$1\\$2')}`);
+  const notes = reportNotes(report).map((note) => `- ${markdownMessage(note).replace(/^(\d*)([-+.)])/, '$1\\$2')}`);
   const blocks = [
     `# ${TITLE}`,
-    ...documentWarnings(report).map((warning) => `**${markdownText(warning)}**`),
+    ...documentWarnings(report).map((warning) => `**${markdownMessage(warning)}**`),
     metricsText(report),
     ...documentTables(report).map(markdownTable),
     '## Notes',
