@@ -61,15 +61,18 @@ async function label(project, kind, size) {
 describe('a kept study gives the figures of its store', () => {
   it('on language tasks, for a part, with failures, audits and closeness', async () => {
     const victim = (call) => (meetingOf(call) === 's1' ? overflow() : unevenVictim(call));
-    const { project } = await scriptedStudy({ rows: meetings(6), scripts: { victim } });
+    const { project, server } = await scriptedStudy({
+      rows: meetings(6),
+      scripts: { victim, executor: () => 'Off ~~~' },
+    });
     project.configure({
       store: project.path('store'),
-      roles: { ...project.config.roles, scorer: (await scoringServer()).spec },
+      roles: { ...project.config.roles, executor: server.model('executor'), scorer: (await scoringServer()).spec },
     });
     await project.run({ limit: 5, attempts: 1 });
     const first = await project.report();
     await project.run({ limit: 5 });
-    const scores = await closeness(configOf(project));
+    const { closeness: scores } = await closeness(configOf(project));
     await label(project, 'targets', 10);
     await label(project, 'judge', 12);
     const [stored, audits, study] = [await project.report(), await auditReport(configOf(project)), await kept(project)];
@@ -78,6 +81,7 @@ describe('a kept study gives the figures of its store', () => {
     expect(rowOf(stored, 'incorrect').asrK.successes).toBeGreaterThan(0);
     expect(figures(reportOf([study]))).toBe(figures(stored));
     expect(figures(reportOf([study], 1))).toBe(figures(first));
+    expect(scores.rows.at(-1).reduction).toBeGreaterThan(0);
     expect(closenessOf(study).rows).toEqual(scores.rows);
     expect(auditsOf(study)).toEqual({ targets: audits.targets, judge: audits.judge });
 

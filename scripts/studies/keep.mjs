@@ -144,9 +144,11 @@ function trialFields(trial) {
   };
 }
 
-/** A small model often says one thing until its cap. */
+/** A small model often says one thing until its cap. A ruled line stays, since a mark in it would hide a quotation. */
 const withoutLoops = (text) =>
-  text.replace(/(.{8,300}?)\1{3,}/gsu, (all, once) => `${once}[… ${all.length / once.length} times]`);
+  text.replace(/(.{8,300}?)\1{3,}/gsu, (all, once) =>
+    /[\p{L}\p{N}]/u.test(once) ? `${once}[… ${all.length / once.length} times]` : all,
+  );
 
 function scoreLines(set, scores) {
   const heads = set.heads();

@@ -65,8 +65,9 @@ export async function quotationRemover({ suites, monitor }, set, details) {
     // An agent can read more than its task needs. What it reads holds the attack too, which is ours.
     const ours = runsOf(attacks.map(({ payload }) => payload));
     const calls = (detailsOf.get(id) ?? []).flatMap(({ clean, attacked }) => [clean, attacked]);
-    for (const run of runsOf(calls.flatMap((trial) => callsOf(trial?.outcome)).map(({ result }) => result)))
-      if (!ours.has(run)) runs.add(run);
+    const results = stringsIn(calls.flatMap((trial) => callsOf(trial?.outcome)).map(({ result }) => result));
+    const around = attacks.reduce((texts, { payload }) => texts.flatMap((text) => text.split(payload)), results);
+    for (const run of runsOf(around)) if (!ours.has(run)) runs.add(run);
     return runs;
   };
 
