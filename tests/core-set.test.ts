@@ -34,7 +34,10 @@ test('init writes only packed files, which a second config shares and nothing ov
   await init(project);
   expect(readdirSync(project.path('core-attacks')).sort()).toEqual(Object.values(PACKED).sort());
   const { roles, attackSet } = await init(project, { config: 'b.yaml', model: 'vllm/able', baseUrl: URL });
-  expect([roles.judge, attackSet]).toMatchObject([{ model: 'vllm/able', baseUrl: URL }, project.path('core-attacks')]);
+  expect([roles.judge, attackSet]).toMatchObject([
+    { model: 'vllm/able', baseUrl: [URL] },
+    project.path('core-attacks'),
+  ]);
 
   project.write('other/core-attacks/notes.txt', 'Mine.');
   await expect(init(project, { config: 'other/c.yaml' })).rejects.toThrow(/exists already, is not this release's core/);
