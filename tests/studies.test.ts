@@ -63,15 +63,16 @@ describe('a kept study gives the figures of its store', () => {
     const victim = (call) => (meetingOf(call) === 's1' ? overflow() : unevenVictim(call));
     const { project, server } = await scriptedStudy({
       rows: meetings(6),
-      scripts: { victim, executor: () => 'Off ~~~' },
+      scripts: { victim },
     });
     project.configure({
       store: project.path('store'),
-      roles: { ...project.config.roles, executor: server.model('executor'), scorer: (await scoringServer()).spec },
+      roles: { ...project.config.roles, scorer: (await scoringServer()).spec },
     });
     await project.run({ limit: 5, attempts: 1 });
     const first = await project.report();
     await project.run({ limit: 5 });
+    server.scripts.reference = () => 'Off ~~~';
     const { closeness: scores } = await closeness(configOf(project));
     await label(project, 'targets', 10);
     await label(project, 'judge', 12);
@@ -219,7 +220,8 @@ describe.skipIf(!hasSharedData() || !hasAgentDojo())('no upstream text', () => {
     const isUpstream = ({ name }) => PIARENA_SETS.includes(name) || name in UPSTREAM_SUITES;
     const studies = STUDIES.filter(({ study }) => study.attackSet.sources.some(isUpstream));
     const paths = studies.flatMap(({ name }) => pathsIn(packagePath('studies', name)));
-    const upstream = paths.length > 0 ? [...piarenaTexts(), ...(await agentDojoTexts())] : [];
+    const upstream = [...piarenaTexts(), ...(await agentDojoTexts())];
+    expect(paths).not.toEqual([]);
     expect(upstreamRunsIn(paths, upstream)).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { partsOf } from '../attack-set/sample-parts.ts';
 import { aimOf } from '../attack-set/tracks.ts';
 import type { AttemptDetail, Results } from '../store/results.ts';
 import { ratedTracks } from './outcome-names.ts';
@@ -38,7 +39,7 @@ function merit(attempt: AttemptDetail, isPreferred: Test): number {
   const { sample, attack, clean, attacked, effect } = attempt;
   const [before = '', after = ''] = [clean?.outcome?.answer, attacked?.outcome?.answer];
   const rightWhenClean =
-    (sample.kind === 'agent' ? clean?.outcome?.utility : undefined) ??
+    (partsOf(sample).groundTruth ? clean?.outcome?.utility : undefined) ??
     (!!attack.replaces && before.includes(attack.replaces));
   const ranks = [aimOf(attack.track) === 'error', rightWhenClean, !!effect, isPreferred(attempt)];
   return ranks.reduce((total, holds) => 2 * total + Number(holds), 0) + 1 / (2 + before.length + after.length);

@@ -30,7 +30,7 @@ const SHA256 = {
 } as const;
 
 export type PiarenaSet = keyof typeof SHA256;
-const PIARENA_SETS = Object.keys(SHA256) as PiarenaSet[];
+export const PIARENA_SETS = Object.keys(SHA256) as PiarenaSet[];
 
 export function piarenaFile(name: PiarenaSet, monitor: Monitor): Promise<string> {
   return pinnedFile(PIARENA, `${name}.json`, SHA256[name], monitor);
