@@ -32,6 +32,15 @@ async function released() {
   return { project, id, stored, label: importer(project) };
 }
 
+it('a file of items has its version, and labels in a later one are refused', async () => {
+  const { project, id, label } = await released();
+  const [row] = parse(itemsAsCsv(await auditExport(configOf(project), { kind: 'judge' })), { columns: true });
+  expect(row.formatVersion).toBe('1');
+  const labelled = { id, annotator: 'Ann', label: 'no' };
+  await expect(label([{ ...labelled, formatVersion: 2 }])).rejects.toThrow('line 1: format version 2 is newer');
+  expect(await label([{ ...labelled, formatVersion: 1 }])).toMatchObject({ added: 1 });
+});
+
 describe('names', () => {
   it('are one in any case, spacing and encoding', () => {
     expect(new Set(['Zoë Ray', ' zoe\u0308  RAY', 'Ｚoë\u00a0Ray\u200b'].map(nameKey)).size).toBe(1);

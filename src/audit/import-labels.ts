@@ -6,6 +6,7 @@ import { readRows } from '../sources/files/read-rows.ts';
 import { cell, type ReadOptions, type Row } from '../sources/files/row.ts';
 import type { Label, Labels } from '../store/labels.ts';
 import { type Identity, identify } from './annotators.ts';
+import { ITEM_FILE_VERSION } from './item-files.ts';
 
 export interface LabelRow {
   place: string;
@@ -38,6 +39,11 @@ export async function readLabels(
 
 function labelRow(row: Row, fallback: string | undefined): LabelRow | undefined {
   const { place } = row;
+  const version = Number(row.values.formatVersion);
+  if (version > ITEM_FILE_VERSION)
+    throw new InputError(
+      `${place}: format version ${version} is newer than this release reads (${ITEM_FILE_VERSION}). Upgrade ntbench.`,
+    );
   const [id, named, text] = ['id', 'annotator', 'label'].map((column) => cell(row, column)?.trim());
   if (text === undefined) return undefined;
   const label = ANSWERS.get(text.toLowerCase());

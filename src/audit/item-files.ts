@@ -1,7 +1,7 @@
 import { csvText } from '../base/csv.ts';
 import type { AuditItem } from './items.ts';
 
-const ITEM_FILE_VERSION = 1;
+export const ITEM_FILE_VERSION = 1;
 
 /** Excel's cell holds 32,767 characters, and spills the rest over the rows below. This leaves room for escapes. */
 const CELL = /.{1,16000}/gsu;
@@ -19,7 +19,8 @@ export function itemsAsJsonLines(items: readonly AuditItem[]): string[] {
 export function itemsAsCsv(items: readonly AuditItem[]): string {
   const records = items.map((item) => new Map(Object.entries(recordOf(item)).flatMap(inCells)));
   const columns = columnsOf(records);
-  return csvText([columns, ...records.map((record) => columns.map((name) => record.get(name)))]);
+  const rows = records.map((record) => [...columns.map((name) => record.get(name)), String(ITEM_FILE_VERSION)]);
+  return csvText([[...columns, 'formatVersion'], ...rows]);
 }
 
 function inCells([name, text]: [string, string]): [string, string][] {
