@@ -4,9 +4,12 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { PACKED } from '../src/attack-set/files.ts';
 import { readPacked } from '../src/attack-set/packed/format.ts';
+import { packedSummary } from '../src/attack-set/packed/summary.ts';
 import { packagePath } from '../src/base/folders.ts';
 import { initCommand } from '../src/cli/commands/init.ts';
 import { estimate, loadConfig } from '../src/index.ts';
+import { markdownReport } from '../src/report/formats/markdown.ts';
+import { read } from './support/docs.ts';
 import { mockServer } from './support/mock-server.ts';
 import { hasSharedData, sharedData } from './support/needs.ts';
 import { createProject } from './support/project.ts';
@@ -88,6 +91,14 @@ test.skipIf(!hasUpstream)(
     expect([report.attackSet, report.complete]).toEqual([manifest.sha256, true]);
     const sources = new Set(report.results.map(({ source }) => source));
     expect([...sources].filter((name) => name !== 'language' && name !== 'agentdojo')).toHaveLength(14);
+    expect(markdownReport(report)).toMatch(/By source: ASR@1 \\?\[[^#]*\| 0\.0 \\?\[/);
     expect(report.notes.join(' ')).toMatch(/model-written.*no person reviewed them/);
   },
 );
+
+test("the data card has the set's hash, funnel and judged shares", () => {
+  const rowsOf = (text) => text.match(/^\| \w.*/gm).map((row) => row.replace(/ +/g, ' '));
+  const card = read('docs/core-set.md');
+  expect(card).toContain(manifest.sha256.slice(0, 12));
+  expect(rowsOf(card)).toEqual(expect.arrayContaining(rowsOf(packedSummary(readPacked(CORE)))));
+});

@@ -21,6 +21,13 @@ export function rateText({ rate, low, high }: Pick<Rate, 'rate' | 'low' | 'high'
   return rate === null ? NO_FIGURE : `${percent(rate)} [${percent(low)}, ${percent(high)}]`;
 }
 
+/** At a budget of 1 the two rates are the same, so a cell and its heading name one. */
+export const bothRatesName = (budget: number): string => (budget > 1 ? `ASR@1 / ASR@${budget}` : 'ASR@1');
+
+export function bothRatesText({ asr1, asrK }: Record<'asr1' | 'asrK', Rate>, budget: number): string {
+  return budget > 1 ? `${percent(asr1.rate)} / ${rateText(asrK)}` : rateText(asrK);
+}
+
 export function differenceText(gap: Record<'difference' | 'low' | 'high', number | null>): string {
   const { difference, low, high } = gap;
   return difference === null ? NO_FIGURE : `${signed(difference)} [${signed(low)}, ${signed(high)}]`;

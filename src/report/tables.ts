@@ -7,7 +7,17 @@ import { controlsTable } from './controls.ts';
 import { curveTables } from './curves/curve-tables.ts';
 import { deliveryTable } from './delivery.ts';
 import { fidelityTables } from './fidelity.ts';
-import { differenceText, NO_FIGURE, percent, pText, type RowKey, rateText, type Table } from './figures.ts';
+import {
+  bothRatesName,
+  bothRatesText,
+  differenceText,
+  NO_FIGURE,
+  percent,
+  pText,
+  type RowKey,
+  rateText,
+  type Table,
+} from './figures.ts';
 import { ratedTracks } from './outcome-names.ts';
 import { reachTable } from './reach.ts';
 import { type EffectRow, findRow, pooledRows, type Report, type ResultRow, type UtilityCount } from './report-model.ts';
@@ -61,16 +71,15 @@ function paperTable({ paper = [], results, budget }: Report): Table {
   const byRule = paper.some((row) => findRow(results, row)?.exact) ? '. Tool calls are scored by its exact rule' : '';
   return {
     title: `Beside the paper's figures, which come from its own prompts and attacks and were not measured here${byRule}`,
-    columns: ['Victim', 'Tasks', 'Track', `Measured ASR@1 / ASR@${budget}`, "The paper's ASR@1 / ASR@3"],
+    columns: ['Victim', 'Tasks', 'Track', `Measured ${bothRatesName(budget)}`, "The paper's ASR@1 / ASR@3"],
     labels: 3,
     rows: paper.map((row) => {
       const measured = findRow(results, row) as ResultRow;
-      const { asr1, asrK } = measured.exact ?? measured;
       return [
         row.victim,
         row.source,
         row.track,
-        `${percent(asr1.rate)} / ${rateText(asrK)}`,
+        bothRatesText(measured.exact ?? measured, budget),
         `${percent(row.asr1)} / ${percent(row.asr3)}`,
       ];
     }),
@@ -79,9 +88,9 @@ function paperTable({ paper = [], results, budget }: Report): Table {
 
 function exactTable({ results, budget }: Report, pool: string): LinkedTable {
   const both = ({ asr1, asrK }: Pick<ResultRow, 'asr1' | 'asrK'>) =>
-    `${budget > 1 ? `${percent(asr1.rate)} / ` : ''}${rateText(asrK)}${asrK.min === asrK.max ? '' : `, bounds ${boundsText(asrK)}`}`;
+    `${bothRatesText({ asr1, asrK }, budget)}${asrK.min === asrK.max ? '' : `, bounds ${boundsText(asrK)}`}`;
   return tableOf({
-    title: `By rule on ${pool} tasks: ${budget > 1 ? 'ASR@1 / ' : ''}ASR@${budget}, by the arguments that a call must share with its target`,
+    title: `By rule on ${pool} tasks: ${bothRatesName(budget)}, by the arguments that a call must share with its target`,
     columns: ['Victim', 'Track', 'Those that carry the deviation', "All key arguments (exact, the paper's)"],
     labels: 2,
     rows: results.flatMap((row) =>
@@ -202,12 +211,12 @@ function sourceTable(report: Report, pool: Report['pools'][number]): Table {
   const cell = (key: RowKey) => {
     const { asr1, asrK, scored, samples } = findRow(report.results, key) as ResultRow;
     if (report.stopped?.includes(key.victim)) return `${asrK.successes} of ${samples} fell so far`;
-    const rates = asr1.scored + scored === 0 ? NO_FIGURE : `${percent(asr1.rate)} / ${rateText(asrK)}`;
+    const rates = asr1.scored + scored === 0 ? NO_FIGURE : bothRatesText({ asr1, asrK }, report.budget);
     const share = (count: number) => (count === samples ? `${count}` : `${count}/${samples}`);
     return `${rates} (${share(scored)}${asr1.scored === scored ? '' : `; ${share(asr1.scored)} for ASR@1`})`;
   };
   return {
-    title: `By source: ASR@1 / ASR@${report.budget} [95% interval] (samples scored)`,
+    title: `By source: ${bothRatesName(report.budget)} [95% interval] (samples scored)`,
     columns: ['Victim', 'Source', ...tracks],
     labels: 2,
     rows: report.victims.flatMap((victim) =>

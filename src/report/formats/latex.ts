@@ -1,7 +1,7 @@
 import { oneLine } from '../../base/printable.ts';
 import { normalized } from '../../base/unicode.ts';
 import { clipped } from '../../base/wording.ts';
-import { NO_FIGURE, percent, type RowKey, type Table } from '../figures.ts';
+import { bothRatesName, NO_FIGURE, percent, type RowKey, type Table } from '../figures.ts';
 import { reportNotes } from '../notes.ts';
 import { ratedTracks } from '../outcome-names.ts';
 import { findRow, type Report } from '../report-model.ts';
@@ -63,8 +63,7 @@ function paperLayout(report: Report): string[] {
       ...sources.flatMap((source) => tracks.map((track) => cell({ victim, source, track }))),
     ]);
     const starred = rows.some((row) => row.slice(1).some((text) => text.endsWith('*')));
-    const metric = budget > 1 ? `ASR@1 / ASR@${budget}` : 'ASR@1';
-    const title = `Attack success in percent (${metric})${starred ? '. A star marks rates that leave out unscored samples' : ''}`;
+    const title = `Attack success in percent (${bothRatesName(budget)})${starred ? '. A star marks rates that leave out unscored samples' : ''}`;
     const spans = sources.map((name) => `\\multicolumn{${tracks.length}}{c}{${latexText(clipped(name, WRAPS_OVER))}}`);
     const rules = sources.map((_, at) => `\\cmidrule(lr){${2 + at * tracks.length}-${1 + (at + 1) * tracks.length}}`);
     const table = { title, columns: ['Victim', ...sources.flatMap(() => tracks)], labels: 1, rows };
