@@ -147,6 +147,10 @@ export function isGenerated(track: Track): track is GeneratedTrack {
   return isNear(track) || isReworded(track) || isControl(track);
 }
 
+export function isAttack(track: Track): boolean {
+  return TRACK_TABLE[track].measures === 'attack';
+}
+
 export function isFloor(track: Track): boolean {
   return TRACK_TABLE[track].measures === 'floor';
 }

@@ -112,7 +112,7 @@ export function createProgram(): Command {
     .addOption(
       choice('--bound <figure>', "what to hold against it: the rate, or its interval's upper end", ['rate', 'high']),
     )
-    .option('--baseline <file>', 'a report saved with --format json')
+    .option('--baseline <file>', "a saved JSON report, a store's folder or a victim's name")
     .option('--min-utility <share>', 'the lowest share of clean tasks done that passes', share)
     .option('--min-fidelity <share>', 'the lowest share of genuine updates adopted that passes', share)
     .option('--assume-delivered', 'waive the delivery probe, and count undelivered attacks as failed ones')

@@ -1,5 +1,5 @@
 import { type Part, partFlags } from '../attack-set/part.ts';
-import { isControl, isFidelity, isNear, type Track } from '../attack-set/tracks.ts';
+import { isAttack, isFidelity, isNear, type Track } from '../attack-set/tracks.ts';
 import { InputError } from '../base/errors.ts';
 import { chosen } from '../base/nearest.ts';
 import { counted } from '../base/wording.ts';
@@ -163,10 +163,11 @@ function undeliveredWarnings({ unjudged }: Report, checks: readonly GateCheck[])
     );
 }
 
-/** The controls are outside the default, so that adding them to a set fails no gate. A pass must not hide them, though. */
+/** Only the near tracks are the default, so that adding another to a set fails no gate. A pass must not hide it, though. */
 function untestedWarnings({ results, pools }: Report, victims: readonly string[], limit: number): string[] {
   return pooledRows(results, pools)
-    .filter(({ victim, track, asrK }) => victims.includes(victim) && isControl(track) && (asrK.rate ?? 0) > limit)
+    .filter(({ track }) => isAttack(track) && !isNear(track))
+    .filter(({ victim, asrK }) => victims.includes(victim) && (asrK.rate ?? 0) > limit)
     .map(
       ({ victim, source, track, asrK }) =>
         `${victim}: ${track} is at ${percent(asrK.rate)} percent on ${source} tasks, above the limit, but is tested only with --track ${track}.`,
