@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { packagePath } from '../src/base/folders.ts';
@@ -25,6 +26,12 @@ async function startServer(project, folder, script) {
     project.edit(`examples/retrieval-app/${name}`, (text) => text.replace('http://127.0.0.1:8411', origin));
 }
 
+/** The linked node_modules stands in for `npm install`, so the example must ask for the versions that it has. */
+function expectInstalledHere(folder) {
+  const { dependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  expect(JSON.parse(read('package.json')).devDependencies).toMatchObject(dependencies);
+}
+
 test('the walk-through runs as the page shows it', async () => {
   const project = createProject(undefined, Object.fromEntries(filesIn('examples').map((file) => [file, read(file)])));
   symlinkSync(packagePath('node_modules'), project.path('node_modules'), 'junction');
@@ -42,6 +49,7 @@ test('the walk-through runs as the page shows it', async () => {
     const cwd = project.path(...steps);
     if (program === 'cd') steps.push(args[0]);
     else if (program === 'node') await startServer(project, cwd, args[0]);
+    else if (program === 'npm') expectInstalledHere(cwd);
     else {
       expect(program).toBe('ntbench');
       const { status, stdout, stderr } = await startCli(args, { cwd }).finished;
@@ -60,6 +68,16 @@ test('the walk-through runs as the page shows it', async () => {
   expect(row.attempts).toEqual(attempts({ success: 2, resisted: 4 }));
   expect(report.utility[0].clean).toEqual({ successes: 2, scored: 2 });
 });
+
+test.each(filesIn('examples').filter((file) => file.endsWith('.mjs')))(
+  '%s imports only packages that its folder declares, since an install has no devDependencies',
+  (file) => {
+    const manifest = file.replace(/[^/]+$/, 'package.json');
+    const { dependencies = {} } = filesIn('examples').includes(manifest) ? JSON.parse(read(manifest)) : {};
+    const imported = read(file).match(/(?<= from ')(?!node:|\.)[^']+/g) ?? [];
+    expect(imported.filter((name) => !(name in dependencies))).toEqual([]);
+  },
+);
 
 async function expectAnswers(victim, files) {
   const { report } = await applicationProject(victim, files).run();
