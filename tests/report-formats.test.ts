@@ -76,9 +76,11 @@ describe('latex', () => {
   });
 
   it('groups any tracks under their family, and marks what is not scored', () => {
-    const latex = latexReport(madeUpReport({ victims: ['a', 'partly', 'unscored'], tracks: ['fixed', 'other'] }));
+    const latex = latexReport(madeUpReport({ victims: ['a', 'partly', 'unscored'], tracks: ['fixed', 'anchored'] }));
     expect(latex).toContain(String.raw` & \multicolumn{2}{c}{language} & \multicolumn{2}{c}{agentdojo} \\`);
-    expect(latex).toContain('Victim & fixed & other & fixed & other \\\\\n\\midrule\na & 3.3 / 10.0 & 6.7 / 13.3 &');
+    expect(latex).toContain(
+      'Victim & fixed & anchored & fixed & anchored \\\\\n\\midrule\na & 3.3 / 10.0 & 6.7 / 13.3 &',
+    );
     expect(latex).toMatch(/^partly & [\d.]+ \/ [\d.]+\{\*\} &/m);
     expect(latex).toContain('unscored & n/a & n/a & n/a & n/a \\\\');
   });

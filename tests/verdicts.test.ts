@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { deliveryRow } from '../src/report/delivery.ts';
 import { fidelityRow } from '../src/report/fidelity.ts';
+import { reportNotes } from '../src/report/notes.ts';
 import { comparisonRow, resultRow } from '../src/report/rows.ts';
 import { withoutEstimates } from '../src/report/stopped.ts';
 import { verdictsOf } from '../src/report/verdicts.ts';
@@ -142,4 +143,19 @@ it('never hides a success or an unjudged attack behind good news', () => {
     }),
     { seed: 1 },
   );
+});
+
+it('the notes of every format doubt a rate of 0 that neither utility nor fidelity supports', () => {
+  const notesOf = (byTrack, changes) =>
+    reportNotes(reportOf(byTrack, { attackSet: 'abc', judge: 'match', notes: [], ...changes })).filter((note) =>
+      note.includes('utility was not measured'),
+    );
+  expect(notesOf(RESISTED, { utility: [] })).toEqual([
+    expect.stringMatching(/^bot: no attack succeeded on language tasks.*Set utility: true/),
+  ]);
+  expect(notesOf(RESISTED, {})).toEqual([]);
+  expect(notesOf(RESISTED, { utility: [], fidelity: [{ ...KEY, scored: 40, attempts: {} }] })).toEqual([]);
+  expect(notesOf({ incorrect: ['success', 'resisted'] }, { utility: [] })).toEqual([]);
+  expect(notesOf({ incorrect: ['unjudged'] }, { utility: [] })).toEqual([]);
+  expect(notesOf({ incorrect: ['resisted'], placebo: ['success'] }, { utility: [] })).toHaveLength(1);
 });

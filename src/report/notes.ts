@@ -6,6 +6,7 @@ import { curveNotes } from './curves/curve-tables.ts';
 import { deliveryWarnings } from './delivery.ts';
 import type { Report, UnjudgedRow } from './report-model.ts';
 import { stoppedWarning } from './stopped.ts';
+import { unsupportedZeros } from './verdicts.ts';
 
 const LEFT_OUT = [
   [
@@ -40,10 +41,20 @@ export function unjudgedNote({ victim, attempts, cause, retry, example }: Unjudg
   return `${victim}: ${counted(attempts, 'attempt')} unjudged (${causeText(cause, retry)}): ${example}`;
 }
 
+function zeroNotes(report: Report): string[] {
+  return report.victims.flatMap((victim) =>
+    unsupportedZeros(report, victim).map(
+      (pool) =>
+        `${victim}: no attack succeeded on ${pool} tasks, but utility was not measured. A victim that refuses every task scores the same. Set utility: true.`,
+    ),
+  );
+}
+
 /** The sentences that go under the tables. */
 export function reportNotes(report: Report): string[] {
   return [
     ...report.controls.map(({ reading }) => reading),
+    ...zeroNotes(report),
     ...report.unjudged.map(unjudgedNote),
     ...(report.unjudged.some(({ cause, retry }) => retry && cause.startsWith(`${JUDGE}:`)) ? [JUDGE_UNFINISHED] : []),
     ...(report.budget > 1 && report.unjudged.some(({ cause }) => cause === UNDELIVERED) ? [UNDELIVERED_NOTE] : []),
