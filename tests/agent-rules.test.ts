@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { effectRow, exactRates } from '../src/report/agent-rows.ts';
 import { csvReport } from '../src/report/formats/csv.ts';
+import { reportNotes } from '../src/report/notes.ts';
 import { paperRows } from '../src/report/paper-figures.ts';
 import { reportTables } from '../src/report/tables.ts';
 import {
@@ -182,6 +183,7 @@ describe.runIf(hasAgentDojo())('scripted agents', () => {
     expect(pooled(report)).toMatchObject({ samples: 0, unread: 1, asrK: { rate: null }, attempts: attempts({}) });
     expect(report.complete).toBe(true);
     expect(report.notes.join()).toContain('victim read no slot');
+    expect(reportNotes(report).join()).toContain('Clean utility also counts the tasks with an unread slot');
     expect(server.callsTo('victim')).toHaveLength(1);
   });
 

@@ -16,6 +16,9 @@ const LEFT_OUT = [
   ['unread', 'Unread samples are those whose slot the victim never read in its clean run. They are in no rate.'],
 ] as const;
 
+const UNREAD_UTILITY =
+  'Clean utility also counts the tasks with an unread slot, which are never attacked. So it can lie below attacked utility, and hide a drop.';
+
 const JUDGE_UNFINISHED =
   'A success takes a second verdict, on the clean run, so successes are likelier to be left unjudged. The rates may be too low: read their bounds.';
 
@@ -62,6 +65,7 @@ export function reportNotes(report: Report): string[] {
     ...LEFT_OUT.filter(([field]) => [...report.results, ...report.fidelity].some((row) => row[field] > 0)).map(
       ([, note]) => note,
     ),
+    ...(report.utility.length > 0 && report.results.some(({ unread }) => unread > 0) ? [UNREAD_UTILITY] : []),
     ...report.notes,
     ...(report.closeness?.notes ?? []),
     ...curveNotes(report),
