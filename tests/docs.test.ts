@@ -196,8 +196,7 @@ describe('the commands of a page run in order, on scripted models', () => {
 
   test('no page with commands is left out', () => {
     expect(MANUAL.filter((page) => runnable(page).length > 0)).toEqual(
-      // The commands of the results take the embedded model many minutes.
-      [...RUN, 'docs/results.md', 'docs/retrieval.md', 'docs/your-application.md'].sort(),
+      [...RUN, 'docs/retrieval.md', 'docs/your-application.md'].sort(),
     );
   });
 
