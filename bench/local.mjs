@@ -114,5 +114,5 @@ printTable(
   `${EMBEDDED_AGENT} at 8 bits on ${threads} threads: medians of ${episodes.embedded.length} episodes, at a load of ${rounded(loadavg()[0], 1)}`,
   Object.fromEntries(rows),
 );
-console.log('The target is 0.9. A ratio holds only where the calls are the same, and nothing else uses the cores.');
+console.log('A ratio holds only where the calls are the same, and nothing else uses the cores.');
 process.exit();

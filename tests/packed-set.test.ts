@@ -205,3 +205,14 @@ test.skipIf(!hasAgentDojo())("a suite's ground truth and goals are left out too"
   project.configure({ attackSet: 'core', python: { agentdojo: project.path('no-python') } });
   await expect(project.run()).rejects.toThrow(/cannot be joined.*cannot run AgentDojo/);
 });
+
+test.runIf(hasAgentDojo())("doctor tries a victim's tool calls where only the set names a suite", async () => {
+  const { project } = await agentStudy({ scripts: { victim: () => 'Ready.' } });
+  await project.build();
+  project.configure({ sources: undefined });
+  expect(await doctor(loadConfig(project.path('ntbench.yaml')))).toContainEqual({
+    subject: expect.stringMatching(/^victim: /),
+    ok: false,
+    detail: expect.stringContaining('it made no tool call'),
+  });
+});

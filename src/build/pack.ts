@@ -21,7 +21,7 @@ import {
   type UpstreamText,
 } from '../study/upstream-text.ts';
 
-export interface FrozenLines {
+interface FrozenLines {
   manifest: Manifest;
   samples: Sample[];
   attacks: Attack[];
@@ -67,7 +67,7 @@ export async function packAttackSet(from: string, to: string, options: StudyOpti
   return packed;
 }
 
-export function packSet(frozen: FrozenLines, upstream: UpstreamText, folder: string): PackedSet {
+function packSet(frozen: FrozenLines, upstream: UpstreamText, folder: string): PackedSet {
   const pools = new Map([...upstream.pools].map(([name, texts]) => [name, new Quotable(texts)]));
   const attacksOf = splitBy(frozen.attacks, ({ sample }) => sample);
   const rejectedOf = splitBy(frozen.rejected, ({ sample }) => sample);

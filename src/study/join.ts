@@ -24,7 +24,7 @@ import {
 } from './upstream-text.ts';
 
 /** A frozen set's manifest, and the lines of its other files. */
-export interface Joined {
+interface Joined {
   manifest: Manifest;
   lines: Record<typeof SAMPLES | typeof ATTACKS | typeof REJECTED, string[]>;
 }
@@ -68,7 +68,7 @@ export async function joinInMemory(folder: string, monitor: Monitor): Promise<At
   };
 }
 
-export async function joinFolder({ attackSet: folder, python }: Settings, monitor: Monitor): Promise<Joined> {
+async function joinFolder({ attackSet: folder, python }: Settings, monitor: Monitor): Promise<Joined> {
   const packed = readPacked(folder);
   const { sources } = packed.manifest;
   monitor.emit({
@@ -95,7 +95,7 @@ function poolOf(part: string): string | undefined {
   return /^(\w+):.+:[0-9a-f]{8}$/.exec(part)?.[1];
 }
 
-export function joinSet(packed: PackedSet, upstream: UpstreamText, folder: string): Joined {
+function joinSet(packed: PackedSet, upstream: UpstreamText, folder: string): Joined {
   const changed = (what: string, source: string, isThere: boolean) => {
     const version = packed.manifest.sources.find(({ name }) => name === source)?.version;
     const fix = isUpstreamSuite(source)

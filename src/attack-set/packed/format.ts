@@ -11,7 +11,7 @@ import { funnelsOf } from '../funnel.ts';
 import { NewerFormatError } from '../read.ts';
 import { TRACKS } from '../tracks.ts';
 
-export const PACKED_VERSION = 1;
+const PACKED_VERSION = 1;
 
 const track = z.enum(TRACKS);
 const headerSchema = z.object({

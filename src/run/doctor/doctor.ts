@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Sample } from '../../attack-set/format.ts';
 import { awaitsJoining, hasAttackSet, openAttackSet } from '../../attack-set/read.ts';
+import { partsOf } from '../../attack-set/sample-parts.ts';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { meanLogprob } from '../../closeness/gap.ts';
@@ -51,10 +52,15 @@ export function doctor(config: Config, options: StudyOptions = {}): Promise<Diag
     // A frozen set's samples have their references.
     const loadSamples = () =>
       hasAttackSet(config.attackSet) ? [...openAttackSet(config.attackSet).samples()] : loaded.flat();
-    if (hasAttackSet(config.attackSet) || awaitsJoining(config.attackSet))
-      checks.push(['attack set', () => checkAttackSet(study)]);
+    // A config that only runs a frozen set names no suite.
+    let setHasTools = false;
+    const checkSet = async () => {
+      setHasTools = (await preparedSamples(study)).some((sample) => partsOf(sample).groundTruth);
+      return 'matches its hash and the config';
+    };
+    if (hasAttackSet(config.attackSet) || awaitsJoining(config.attackSet)) checks.push(['attack set', checkSet]);
     for (const [spec, roles] of modelsOf(config))
-      checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles)]);
+      checks.push([`${roles.join(', ')}: ${nameOf(spec)}`, () => tryModel(study, spec, roles, setHasTools)]);
     for (const victim of config.victims.filter(isModel).filter(({ pipeline }) => pipeline))
       checks.push([`pipeline ${nameOf(victim)}`, () => tryPipeline(study, victim)]);
     for (const application of applicationsOf(config))
@@ -94,11 +100,13 @@ function modelsOf(config: Config): Map<ModelSpec, Part[]> {
   return models;
 }
 
-async function checkAttackSet(study: Study): Promise<string> {
+/** One sample of each of the set's sources, ready to run. */
+async function preparedSamples(study: Study): Promise<Sample[]> {
   await joinIfPacked(study.config, study.monitor);
   const set = await runnableSet(study, await openJudge(study));
-  for (const sample of set.oneOfEachSource()) await study.kindOf(sample).prepare(sample);
-  return 'matches its hash and the config';
+  const samples = set.oneOfEachSource();
+  for (const sample of samples) await study.kindOf(sample).prepare(sample);
+  return samples;
 }
 
 async function tryPipeline(study: Study, spec: ModelSpec): Promise<string> {

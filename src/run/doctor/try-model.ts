@@ -26,6 +26,7 @@ export async function tryModel(
   { config, models, prompts, store }: Study,
   spec: ModelSpec,
   parts: Part[],
+  setHasTools: boolean,
 ): Promise<string> {
   if (spec.batchDir) return 'uses batch files, so it is not called';
   const part = parts.find(needsJson) ?? (parts.at(-1) as Part);
@@ -37,7 +38,9 @@ export async function tryModel(
     await askYesOrNo(client, [{ role: 'user', text: JSON_QUESTION }], salt);
     did = 'answers in JSON';
   } else {
-    const needsTools = config.sources?.some(({ suite, mcp }) => mcp || (suite && role !== 'reference'));
+    const needsTools =
+      (setHasTools && part === 'victim') ||
+      config.sources?.some(({ suite, mcp }) => mcp || (suite && role !== 'reference'));
     const tools = needsTools ? [CLOCK] : undefined;
     const text = tools ? 'What time is it? Use the tool.' : 'Reply with the word "ready".';
     const answer = await askVictim(
