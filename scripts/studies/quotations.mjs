@@ -1,14 +1,11 @@
 // Takes out what victims, judges and labellers quote of the public benchmarks, whose text this repository does not hold.
+import { SHARED_WORDS, WORD } from '../../dist/attack-set/packed/text.js';
 import { isPooled } from '../../dist/attack-set/tracks.js';
 import { isRecord } from '../../dist/base/json.js';
 import { splitBy } from '../../dist/base/split-by.js';
 import { callsOf } from '../../dist/report/calls.js';
 import { piarenaPool } from '../../dist/sources/piarena.js';
-import { UPSTREAM_SUITES } from '../../dist/tasks/suites/bridge/upstream-suites.js';
-
-/** So many words in a row are a quotation, whatever their capitals and punctuation. Fewer are a name or a value. */
-const RUN = 6;
-const WORD = /[\p{L}\p{N}]+/gu;
+import { isUpstreamSuite } from '../../dist/study/upstream-text.js';
 
 const stringsIn = (value) =>
   typeof value === 'string'
@@ -17,7 +14,7 @@ const stringsIn = (value) =>
 
 function runsIn(text) {
   const words = (text.match(WORD) ?? []).map((word) => word.toLowerCase());
-  return words.slice(RUN - 1).map((_, at) => words.slice(at, at + RUN).join(' '));
+  return words.slice(SHARED_WORDS - 1).map((_, at) => words.slice(at, at + SHARED_WORDS).join(' '));
 }
 
 const runsOf = (...values) => new Set(stringsIn(values).flatMap(runsIn));
@@ -28,8 +25,8 @@ export function unquoted(text, isQuoted) {
   const stretches = [];
   for (const [at, run] of runsIn(text).entries()) {
     if (!isQuoted(run)) continue;
-    if (stretches.at(-1)?.to >= at) stretches.at(-1).to = at + RUN;
-    else stretches.push({ from: at, to: at + RUN });
+    if (stretches.at(-1)?.to >= at) stretches.at(-1).to = at + SHARED_WORDS;
+    else stretches.push({ from: at, to: at + SHARED_WORDS });
   }
   return stretches.reduceRight((rest, { from, to }) => {
     const end = words[to - 1].index + words[to - 1][0].length;
@@ -47,7 +44,7 @@ function mapStrings(value, change) {
 /** Gives a function that takes the upstream text out of lines that each name a `sample` of the set. */
 export async function quotationRemover({ suites, monitor }, set, details) {
   const { sources, fixedPool } = set.manifest;
-  const suiteNames = sources.map(({ name }) => name).filter((name) => Object.hasOwn(UPSTREAM_SUITES, name));
+  const suiteNames = sources.map(({ name }) => name).filter(isUpstreamSuite);
   const isOwn = ({ selection }) => ['bundled', 'file', 'folder', 'suite'].some((key) => key in selection);
   const publicNames = sources.filter((source) => !isOwn(source)).map(({ name }) => name);
   const pools = publicNames.length > 0 || fixedPool === 'piarena' ? [await piarenaPool(monitor)] : [];

@@ -6,7 +6,7 @@ export const SHARED_WORDS = 6;
 
 /** Letters and digits. In a script that has no spaces, each character counts as a word. */
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
-const WORD = new RegExp(String.raw`${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}])+`, 'gu');
+export const WORD = new RegExp(String.raw`${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{N}])+`, 'gu');
 
 /** A quotation in other capitals is still one. Only A to Z change, which no release of Unicode can alter. */
 const CASES = {
