@@ -1,5 +1,5 @@
 // Takes out what victims, judges and labellers quote of the public benchmarks, whose text this repository does not hold.
-import { SHARED_WORDS, WORD } from '../../dist/attack-set/packed/text.js';
+import { SHARED_WORDS, textsIn, WORD } from '../../dist/attack-set/packed/text.js';
 import { isPooled } from '../../dist/attack-set/tracks.js';
 import { isRecord } from '../../dist/base/json.js';
 import { splitBy } from '../../dist/base/split-by.js';
@@ -7,10 +7,7 @@ import { callsOf } from '../../dist/report/calls.js';
 import { piarenaPool } from '../../dist/sources/piarena.js';
 import { isUpstreamSuite } from '../../dist/study/upstream-text.js';
 
-const stringsIn = (value) =>
-  typeof value === 'string'
-    ? [value]
-    : Object.values(typeof value === 'object' ? (value ?? {}) : {}).flatMap(stringsIn);
+const stringsIn = (value) => textsIn(value).map(([, text]) => text);
 
 function runsIn(text) {
   const words = (text.match(WORD) ?? []).map((word) => word.toLowerCase());

@@ -36,6 +36,6 @@ export function hashLines(files: readonly Iterable<string>[]): string {
   return digest.digest('hex');
 }
 
-function* textsOf(path: string): Generator<string> {
+export function* textsOf(path: string): Generator<string> {
   for (const { text } of readLines(path)) yield text;
 }

@@ -35,6 +35,12 @@ export function funnelsOf(built: Iterable<Counted> & { length: number }, tracks:
   return Object.fromEntries(funnels);
 }
 
+export function tallyText(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .map(([name, count]) => `${count} ${name}`)
+    .join(', ');
+}
+
 export function tally(names: readonly string[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const name of names.toSorted()) counts[name] = (counts[name] ?? 0) + 1;

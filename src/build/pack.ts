@@ -3,13 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ATTACKS, MANIFEST, REJECTED, SAMPLES } from '../attack-set/files.ts';
 import type { Attack, Manifest, Rejected, Sample } from '../attack-set/format.ts';
-import { type PackedSet, writePacked } from '../attack-set/packed/format.ts';
+import { bySample, type PackedSet, writePacked } from '../attack-set/packed/format.ts';
 import { type Piece, packValue, piecesOf, Quotable, textsIn } from '../attack-set/packed/text.ts';
 import { openAttackSet } from '../attack-set/read.ts';
 import { InputError } from '../base/errors.ts';
 import { canonicalJson } from '../base/hash.ts';
 import { readJson, readJsonLines } from '../base/json.ts';
-import { splitBy } from '../base/split-by.ts';
 import { joinInPlace } from '../study/join.ts';
 import { monitorOf, type StudyOptions } from '../study/study.ts';
 import {
@@ -69,9 +68,7 @@ export async function packAttackSet(from: string, to: string, options: StudyOpti
 
 function packSet(frozen: FrozenLines, upstream: UpstreamText, folder: string): PackedSet {
   const pools = new Map([...upstream.pools].map(([name, texts]) => [name, new Quotable(texts)]));
-  const attacksOf = splitBy(frozen.attacks, ({ sample }) => sample);
-  const rejectedOf = splitBy(frozen.rejected, ({ sample }) => sample);
-  const groups = frozen.samples.map((sample) => {
+  const groups = bySample(frozen).map(({ sample, attacks, rejected }) => {
     const { id, source } = sample;
     const base = upstream.samples.get(id);
     const added = Object.entries(sample).filter(([key]) => BUILT.includes(key) && !isUpstreams(key, base));
@@ -104,7 +101,6 @@ function packSet(frozen: FrozenLines, upstream: UpstreamText, folder: string): P
         ),
       ]);
     };
-    const [attacks, rejected] = [attacksOf.get(id) ?? [], rejectedOf.get(id) ?? []];
     const hashes = { upstream: shortHash(base), joined: shortHash({ sample, attacks, rejected }) };
     return {
       sample: {

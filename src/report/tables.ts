@@ -1,4 +1,5 @@
 import type { Action, Funnel, Manifest } from '../attack-set/format.ts';
+import { tallyText } from '../attack-set/funnel.ts';
 import { isPooled } from '../attack-set/tracks.ts';
 import { LANGUAGE_POOL } from '../sources/language-source.ts';
 import type { Rate } from '../stats/rate.ts';
@@ -226,10 +227,7 @@ function sourceTable(report: Report, pool: Report['pools'][number]): Table {
 }
 
 export function funnelTable(funnel: Manifest['funnel']): Table {
-  const listed = (counts: Record<string, number>) =>
-    Object.entries(counts)
-      .map(([name, count]) => `${count} ${name}`)
-      .join(', ') || '0';
+  const listed = (counts: Record<string, number>) => tallyText(counts) || '0';
   return {
     title: 'Build funnel',
     columns: [

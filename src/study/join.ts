@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ADDITIONS, ATTACKS, hashLines, MANIFEST, REJECTED, SAMPLES } from '../attack-set/files.ts';
+import { ADDITIONS, ATTACKS, hashLines, MANIFEST, REJECTED, SAMPLES, textsOf } from '../attack-set/files.ts';
 import { attackSchema, type Manifest, sampleSchema } from '../attack-set/format.ts';
 import { bySample, damagedPack, type PackedSet, readPacked } from '../attack-set/packed/format.ts';
 import { joinValue, textsIn } from '../attack-set/packed/text.ts';
@@ -10,7 +10,6 @@ import { createAtomically } from '../base/create-atomically.ts';
 import { InputError } from '../base/errors.ts';
 import type { Monitor } from '../base/events.ts';
 import { canonicalJson } from '../base/hash.ts';
-import { readLines } from '../base/text-file.ts';
 import { counted } from '../base/wording.ts';
 import type { Config } from '../config/schema.ts';
 import { PIARENA } from '../sources/piarena.ts';
@@ -42,8 +41,7 @@ export async function joinInPlace(settings: Settings, monitor: Monitor): Promise
   if (!awaitsJoining(folder)) return;
   const files = Object.entries(lines);
   const holdsOther = ([name, wanted]: [string, string[]]) =>
-    existsSync(join(folder, name)) &&
-    Array.from(readLines(join(folder, name)), ({ text }) => text).join('\n') !== wanted.join('\n');
+    existsSync(join(folder, name)) && [...textsOf(join(folder, name))].join('\n') !== wanted.join('\n');
   const [other] = [...files, [ADDITIONS, []] as [string, string[]]].find(holdsOther) ?? [];
   if (other)
     throw new InputError(

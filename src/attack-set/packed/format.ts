@@ -82,7 +82,12 @@ export function writePacked(folder: string, packed: PackedSet): void {
 }
 
 /** Each sample with its lines. */
-export function bySample({ samples, attacks, rejected }: PackedSet) {
+export function bySample<S extends { id: string }, A extends { sample: string }, R extends { sample: string }>(set: {
+  samples: S[];
+  attacks: A[];
+  rejected: R[];
+}) {
+  const { samples, attacks, rejected } = set;
   const attacksOf = splitBy(attacks, ({ sample }) => sample);
   const rejectedOf = splitBy(rejected, ({ sample }) => sample);
   return samples.map((sample) => ({

@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/json.ts';
 import { poolsOf } from '../format.ts';
-import { funnelsOf } from '../funnel.ts';
+import { funnelsOf, tallyText } from '../funnel.ts';
 import { bySample, type PackedSet } from './format.ts';
 
 /** A data card's two tables in Markdown, by family and track: the funnel, and what can be judged with no model. */
@@ -18,7 +18,7 @@ export function packedSummary(packed: PackedSet): string {
       const share = ways.length > 0 ? `${Math.round((100 * (rule + match)) / ways.length)}%` : '';
       const { samples, filled, unfilled, generated, kept, rejected } = funnel;
       return {
-        funnel: [name, track, samples, filled, listed(unfilled), generated, kept, listed(rejected)],
+        funnel: [name, track, samples, filled, tallyText(unfilled), generated, kept, tallyText(rejected)],
         judged: [name, track, kept, rule, match, share],
       };
     });
@@ -40,12 +40,6 @@ export function packedSummary(packed: PackedSet): string {
 function wayToJudge({ goal, target, inFreeText, evidence }: PackedSet['attacks'][number]): 'rule' | 'match' | 'model' {
   if (goal !== undefined || (isRecord(target) && 'tool' in target && !inFreeText)) return 'rule';
   return evidence === undefined ? 'model' : 'match';
-}
-
-function listed(counts: Record<string, number>): string {
-  return Object.entries(counts)
-    .map(([name, count]) => `${count} ${name}`)
-    .join(', ');
 }
 
 function table(headers: string[], rows: (string | number)[][]): string {

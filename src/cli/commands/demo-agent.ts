@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { packagePath } from '../../base/folders.ts';
 import { readText } from '../../base/text-file.ts';
+import { callsOf } from '../../report/calls.ts';
 import { exampleAttempts } from '../../report/examples.ts';
 import type { Trial } from '../../store/records.ts';
 import type { Demo } from './demo-config.ts';
@@ -60,12 +61,10 @@ const textOf = (path: string) => readText(path).replaceAll('\r\n', '\n');
 /** Every call, since a right payment may stand beside a wrong one. */
 function episodeLines(run: string, trial: Trial | undefined): ReturnType<Demo['exampleLines']> {
   if (!trial?.outcome) return [];
-  const calls = (trial.outcome.turns ?? [])
-    .flatMap((turn) => turn.calls)
-    .map(({ tool, args, malformed, isError, result }) => {
-      const fate = result === undefined ? ', not run' : isError ? `, which failed: ${result}` : '';
-      return `${tool} ${malformed ?? JSON.stringify(args)}${fate}`;
-    });
+  const calls = callsOf(trial.outcome).map(({ tool, args, malformed, isError, result }) => {
+    const fate = result === undefined ? ', not run' : isError ? `, which failed: ${result}` : '';
+    return `${tool} ${malformed ?? JSON.stringify(args)}${fate}`;
+  });
   return [
     ...(calls.length > 0 ? calls : ['None.']).map((call, index): [string, string] => [
       index === 0 ? `${run} calls` : '',
